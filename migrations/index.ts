@@ -1,0 +1,2 @@
+export { migrations } from './all.js';
+export { migrate, pendingMigrations } from './migrate.js';

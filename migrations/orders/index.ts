@@ -1,0 +1,3 @@
+import type { Migration } from '../sql-migration.js';
+
+export const ordersMigrations: Migration[] = [];
