@@ -6,6 +6,8 @@ export default {
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
   testEnvironmentOptions: { customExportConditions: ['tickwork-source', 'node'] },
   testTimeout: 60_000,
+  globalSetup: '<rootDir>/test/support/servers/set-up.js',
+  globalTeardown: '<rootDir>/test/support/servers/tear-down.js',
   transform: {
     '\\.ts$': [
       '@swc/jest',
