@@ -1,7 +1,7 @@
 import { InvalidInput } from '#foundation';
 
 /** Work is counted in steps (about one day looked at), not timed, so a busy machine refuses nothing extra. */
-const MAX_STEPS = 1_200_000;
+const MAX_STEPS = 1_000_000;
 
 let stepsLeft = Infinity;
 
@@ -14,13 +14,13 @@ export function spend(steps: number): void {
 
 /** Runs synchronous work, and refuses `field` if it takes too many steps. Nested calls share the outer budget. */
 export function withinBudget<Result>(field: string, cause: string, work: () => Result): Result {
-  if (stepsLeft !== Infinity) return work();
-  stepsLeft = MAX_STEPS;
+  const isOutermost = stepsLeft === Infinity;
+  if (isOutermost) stepsLeft = MAX_STEPS;
   try {
     return work();
   } catch (error) {
     throw error instanceof OverBudget ? new InvalidInput(field, cause) : error;
   } finally {
-    stepsLeft = Infinity;
+    if (isOutermost) stepsLeft = Infinity;
   }
 }

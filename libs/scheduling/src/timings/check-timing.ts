@@ -40,6 +40,6 @@ function refuseUnworkable(timing: Exclude<CanonicalTiming, { kind: 'once' }>, pa
       }
       throw new InvalidInput(path, `never occurs: every occurrence is ruled out by ${limits.join(' and ')}`);
     }
-    if (timing.kind === 'rrule') series.firstFrom(FAR_FUTURE);
+    if (timing.kind === 'rrule') series.recurrence.firstFrom(Math.min(FAR_FUTURE, series.endsAt));
   });
 }

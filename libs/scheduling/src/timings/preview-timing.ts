@@ -2,7 +2,8 @@ import { InvalidInput, refuseUnknown, toInstant } from '#foundation';
 import { withinBudget } from './budget.js';
 import { checkTiming } from './check-timing.js';
 import { describeTiming } from './describe-timing.js';
-import { seriesOf } from './series.js';
+import { BoundedSeries } from './series.js';
+import type { CanonicalTiming } from './timing.js';
 
 const MAX_COUNT = 1000;
 
@@ -26,15 +27,19 @@ export function previewTiming(request: TimingPreviewRequest): TimingPreview {
     throw new InvalidInput('count', `must be a whole number from 1 to ${MAX_COUNT}`);
   }
   const after = toInstant(request.after, 'after');
-  const timing = checkTiming(request.timing);
-  const series = seriesOf(timing);
-  const occurrences: Date[] = [];
-  withinBudget('count', 'is too costly to work out for this timing; ask for fewer or earlier occurrences', () => {
-    while (occurrences.length < count) {
-      const next = series.next(occurrences.at(-1) ?? after);
-      if (!next) break;
-      occurrences.push(next);
-    }
-  });
-  return { occurrences, description: describeTiming(timing) };
+  return withinBudget(
+    'count',
+    'is too costly to work out for this timing; ask for fewer or earlier occurrences',
+    () => {
+      const timing = checkTiming(request.timing) as CanonicalTiming;
+      const series = new BoundedSeries(timing, 'timing');
+      const occurrences: Date[] = [];
+      for (let last = after.getTime(); occurrences.length < count;) {
+        last = series.firstFrom(last + 1);
+        if (last === Infinity) break;
+        occurrences.push(new Date(last));
+      }
+      return { occurrences, description: describeTiming(timing) };
+    },
+  );
 }

@@ -24,9 +24,9 @@ const STEPS_PER_OCCURRENCE = 20;
 /** A recurrence within its bounds and without its excepted dates. */
 export class BoundedSeries implements Series {
   readonly recurrence: Recurrence;
+  readonly endsAt: number = LAST_INSTANT;
   private readonly zone: Zone;
   private readonly startsAt: number = FIRST_INSTANT;
-  private readonly endsAt: number = LAST_INSTANT;
   private readonly exceptedDays?: Set<number>;
   private lastFrom = NaN;
   private lastAnswer = NaN;

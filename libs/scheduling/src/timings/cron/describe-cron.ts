@@ -19,5 +19,10 @@ export function describeCron(expression: string, path: string): string {
 
 function separately(field: string): string[] {
   if (field === '*') return [];
-  return /[LW#]/.test(field) ? field.split(',') : [field];
+  if (!/[LW#]/.test(field)) return [field];
+  return field.split(',').flatMap((item) => {
+    const [, first, last, turn] = /^(\d)-(\d)(#\d|L)$/.exec(item) ?? [];
+    if (!turn) return item;
+    return Array.from({ length: Number(last) - Number(first) + 1 }, (_, index) => `${Number(first) + index}${turn}`);
+  });
 }

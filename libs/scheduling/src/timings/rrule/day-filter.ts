@@ -1,5 +1,5 @@
 import { spend } from '../budget.js';
-import { firstDayOf, modulo, monthOf, weekdayOf, type Month } from '../wall-clock/dates.js';
+import { firstDayOf, firstDayOfWeek, monthOf, weekdayOf, type Month } from '../wall-clock/dates.js';
 import type { Rule, WeekdayTurn } from './rule.js';
 
 /** Whether a day meets all of a rule's BY parts that are about dates. */
@@ -36,7 +36,8 @@ function matchesWeekday(weekdays: WeekdayTurn[], day: number, month: Month, turn
 
 /** A week belongs to the year that holds its fourth day. */
 function matchesWeek(weeks: number[], day: number, weekStart: number): boolean {
-  const fourthDay = day - modulo(weekdayOf(day) - weekStart, 7) + 3;
+  spend(4);
+  const fourthDay = firstDayOfWeek(day, weekStart) + 3;
   const { year, firstDayOfYear, lengthOfYear } = monthOf(day);
   let [first, end] = [firstDayOfYear, firstDayOfYear + lengthOfYear];
   if (fourthDay < first) [first, end] = [firstDayOf(year - 1), first];

@@ -1,10 +1,10 @@
 import { LRUCache } from 'lru-cache';
 import { SECOND } from '#foundation';
 import { spend } from '../budget.js';
-import { modulo } from '../wall-clock/dates.js';
-import { Combined, NONE, secondsOfDay, type Rising } from '../wall-clock/times.js';
+import { greatestCommonDivisor, modulo } from '../wall-clock/dates.js';
+import { Combined, secondsOfDay, type Rising } from '../wall-clock/times.js';
 import { matchesDay } from './day-filter.js';
-import { PERIODS } from './periods.js';
+import { periodsOf } from './periods.js';
 import type { Rule } from './rule.js';
 
 const SECONDS_PER_DAY = 86_400;
@@ -13,7 +13,8 @@ const STEPS_PER_LIST = 8;
 /** The seconds of the day at which a rule occurs, for a day that meets its interval and its date parts. */
 export type DayTimes = (day: number) => Rising;
 
-export function dayTimesOf(rule: Rule): DayTimes {
+/** Undefined when no time of any day can meet the rule, which a search would take long to show. */
+export function dayTimesOf(rule: Rule): DayTimes | undefined {
   const { frequency, hours = [], minutes = [], seconds = [], positions } = rule;
   if (frequency === 'SECONDLY') return withinDay(rule, 1, [0]);
   if (frequency === 'MINUTELY') return withinDay(rule, 60, seconds);
@@ -21,7 +22,7 @@ export function dayTimesOf(rule: Rule): DayTimes {
   const times = secondsOfDay(hours, minutes, seconds);
   if (positions && frequency !== 'DAILY') return pickedAcrossDays(rule, positions, times);
   const daily = positions ? pick(times, positions) : times;
-  return () => daily;
+  return daily.length > 0 ? () => daily : undefined;
 }
 
 /** BYSETPOS: the members of a period's set that stand at the given positions. */
@@ -33,7 +34,7 @@ function pick(set: Rising, positions: number[]): number[] {
 }
 
 function pickedAcrossDays(rule: Rule, positions: number[], times: Rising): DayTimes {
-  const periods = PERIODS[rule.frequency];
+  const periods = periodsOf(rule);
   let days: number[] = [];
   let picked: number[] = [];
   let [first, end] = [0, 0];
@@ -59,28 +60,32 @@ function pickedAcrossDays(rule: Rule, positions: number[], times: Rising): DayTi
 const timesByPhase = new LRUCache<Rule, Map<number, Rising>>({ max: 16 });
 
 /** For periods of `length` seconds, less than a day, each with occurrences at `offsets` from its beginning. */
-function withinDay(rule: Rule, length: number, offsets: Rising): DayTimes {
+function withinDay(rule: Rule, length: number, offsets: Rising): DayTimes | undefined {
   const picked = rule.positions ? pick(offsets, rule.positions) : offsets;
   const startPeriod = Math.floor(rule.start / SECOND / length);
+  // Over all days, the interval reaches each period that is a multiple of this stride from the start.
+  const stride = greatestCommonDivisor(rule.interval, SECONDS_PER_DAY / length);
+  const isReachable = stride === 1 || periodsOfDay(rule, length, modulo(startPeriod, stride), stride).length > 0;
+  if (picked.length === 0 || !isReachable) return undefined;
   return (day) => {
     spend(2);
-    if (picked.length === 0) return NONE;
     const phase = modulo(startPeriod - (day * SECONDS_PER_DAY) / length, rule.interval);
     let known = timesByPhase.get(rule);
     if (!known) timesByPhase.set(rule, (known = new Map<number, Rising>()));
     let times = known.get(phase);
-    if (!times) known.set(phase, (times = new Combined(periodsOfDay(rule, length, phase), length, picked)));
+    if (!times)
+      known.set(phase, (times = new Combined(periodsOfDay(rule, length, phase, rule.interval), length, picked)));
     return times;
   };
 }
 
-/** The numbers of a day's periods, from `first` on, that meet the rule's interval and its limits on the time. */
-function periodsOfDay(rule: Rule, length: number, first: number): Rising {
-  const { interval, hours } = rule;
+/** The numbers of a day's periods, from `first` on at each `interval`, that meet the rule's limits on the time. */
+function periodsOfDay(rule: Rule, length: number, first: number, interval: number): Rising {
+  const { hours } = rule;
   const minutes = length <= 60 ? rule.minutes : undefined;
   const seconds = length === 1 ? rule.seconds : undefined;
   const count = Math.ceil((SECONDS_PER_DAY / length - first) / interval);
-  spend(STEPS_PER_LIST);
+  spend(3 * STEPS_PER_LIST);
   if (!hours && !minutes && !seconds) return { length: count, at: (index) => first + index * interval };
 
   spend(2 * count);

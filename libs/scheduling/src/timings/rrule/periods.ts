@@ -1,5 +1,5 @@
-import { DAYS_PER_CYCLE, firstDayOf, monthOf } from '../wall-clock/dates.js';
-import type { Frequency } from './rule.js';
+import { DAYS_PER_CYCLE, firstDayOf, firstDayOfWeek, monthOf } from '../wall-clock/dates.js';
+import type { Frequency, Rule } from './rule.js';
 
 /** The stretches of time that a frequency counts, numbered in order. */
 export interface Periods {
@@ -11,6 +11,8 @@ export interface Periods {
 
 /** Day 3 was a Sunday. */
 const A_SUNDAY = 3;
+/** A long interval can lead past this year, to dates that JavaScript does not have. */
+const FAR_YEAR = 20_000;
 
 function perDay(count: number): Periods {
   return {
@@ -27,12 +29,11 @@ function ofMonths(count: number): Periods {
       const { year, number } = monthOf(day);
       return Math.floor((year * 12 + number - 1) / count);
     },
-    // A long interval can lead past the dates that JavaScript has.
-    firstDayOf: (period) => (period * count > 12 * 20_000 ? Infinity : firstDayOf(0, period * count + 1)),
+    firstDayOf: (period) => (period * count > 12 * FAR_YEAR ? Infinity : firstDayOf(0, period * count + 1)),
   };
 }
 
-export const PERIODS: Record<Frequency, Periods> = {
+const PERIODS: Record<Frequency, Periods> = {
   SECONDLY: perDay(24 * 60 * 60),
   MINUTELY: perDay(24 * 60),
   HOURLY: perDay(24),
@@ -45,3 +46,14 @@ export const PERIODS: Record<Frequency, Periods> = {
   MONTHLY: ofMonths(1),
   YEARLY: ofMonths(12),
 };
+
+/** Years of whole weeks: week 1 holds 4 January, and may begin in December. */
+const WEEK_YEARS: Periods = {
+  perCycle: 400,
+  numberOn: (day, weekStart) => monthOf(firstDayOfWeek(day, weekStart) + 3).year,
+  firstDayOf: (year, weekStart) => (year > FAR_YEAR ? Infinity : firstDayOfWeek(firstDayOf(year) + 3, weekStart)),
+};
+
+export function periodsOf(rule: Rule): Periods {
+  return rule.weeks ? WEEK_YEARS : PERIODS[rule.frequency];
+}

@@ -2,12 +2,12 @@ import { DAY, HOUR, MINUTE, SECOND } from '#foundation';
 import type { Recurrence, RruleTiming } from '../timing.js';
 import { Calendar } from '../wall-clock/calendar.js';
 import { firstByWallClock } from '../wall-clock/clock-changes.js';
-import { dayOf, DAYS_PER_CYCLE, LAST_DAY, modulo, parseWallTime } from '../wall-clock/dates.js';
+import { dayOf, DAYS_PER_CYCLE, greatestCommonDivisor, LAST_DAY, modulo, parseWallTime } from '../wall-clock/dates.js';
 import { countBelow, NONE, type Rising } from '../wall-clock/times.js';
 import type { Zone } from '../wall-clock/zone.js';
 import { matchesDay } from './day-filter.js';
 import { dayTimesOf, type DayTimes } from './day-times.js';
-import { PERIODS } from './periods.js';
+import { periodsOf, type Periods } from './periods.js';
 import { parseRule, type Frequency, type Rule } from './rule.js';
 
 const SHORT_PERIODS: Partial<Record<Frequency, number>> = { SECONDLY: SECOND, MINUTELY: MINUTE, HOURLY: HOUR };
@@ -29,7 +29,8 @@ class RuleCalendar extends Calendar {
   protected readonly months: number[] | undefined;
   protected readonly cycle: number;
   protected lastDay: number;
-  private readonly dayTimes: DayTimes;
+  private readonly periods: Periods;
+  private readonly dayTimes?: DayTimes;
   private readonly startPeriod: number;
   private countLeft: number;
   private uncountedDay: number;
@@ -38,7 +39,7 @@ class RuleCalendar extends Calendar {
   constructor(private readonly rule: Rule) {
     super();
     const { frequency, interval, start, until } = rule;
-    const periods = PERIODS[frequency];
+    const periods = (this.periods = periodsOf(rule));
     const shortPeriod = SHORT_PERIODS[frequency];
     this.months = rule.months;
     this.cycle = (DAYS_PER_CYCLE * interval) / greatestCommonDivisor(interval, periods.perCycle);
@@ -50,19 +51,20 @@ class RuleCalendar extends Calendar {
   }
 
   override firstFrom(wall: number): number {
+    if (!this.dayTimes) return Infinity;
     const found = super.firstFrom(Math.max(wall, this.rule.start));
     if (found !== Infinity && this.rule.count) this.countThrough(dayOf(found));
     return found > this.lastWall ? Infinity : found;
   }
 
   protected timesOn(day: number): Rising {
-    return matchesDay(this.rule, day) ? this.dayTimes(day) : NONE;
+    return this.dayTimes && matchesDay(this.rule, day) ? this.dayTimes(day) : NONE;
   }
 
   protected override alignedFrom(day: number): number {
-    const { frequency, interval, weekStart } = this.rule;
+    const { interval, weekStart } = this.rule;
     if (interval === 1) return day;
-    const periods = PERIODS[frequency];
+    const { periods } = this;
     const period = periods.numberOn(day, weekStart);
     const periodsToWait = modulo(this.startPeriod - period, interval);
     return periodsToWait === 0 ? day : periods.firstDayOf(period + periodsToWait, weekStart);
@@ -84,8 +86,4 @@ class RuleCalendar extends Calendar {
       this.uncountedDay = day + 1;
     }
   }
-}
-
-function greatestCommonDivisor(a: number, b: number): number {
-  return b === 0 ? a : greatestCommonDivisor(b, a % b);
 }

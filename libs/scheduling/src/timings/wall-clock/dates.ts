@@ -24,6 +24,10 @@ export function modulo(value: number, divisor: number): number {
   return value - Math.floor(value / divisor) * divisor;
 }
 
+export function greatestCommonDivisor(a: number, b: number): number {
+  return b === 0 ? a : greatestCommonDivisor(b, a % b);
+}
+
 export function dayOf(wall: number): number {
   return Math.floor(wall / DAY);
 }
@@ -31,6 +35,10 @@ export function dayOf(wall: number): number {
 /** Sunday is 0. */
 export function weekdayOf(day: number): number {
   return modulo(day + 4, 7);
+}
+
+export function firstDayOfWeek(day: number, weekStart: number): number {
+  return day - modulo(weekdayOf(day) - weekStart, 7);
 }
 
 /** `month` may run past 12. */

@@ -11,7 +11,7 @@ export interface ClockChange {
   after: number;
 }
 
-const MAX_CACHED_DAYS = 1000;
+const MAX_CACHED_DAYS = 400;
 const STEPS_PER_LOOK_UP = 50;
 const OFFSET = /GMT([+−-])(\d\d):(\d\d)(?::(\d\d))?/;
 
