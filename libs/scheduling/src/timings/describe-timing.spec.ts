@@ -6,6 +6,7 @@ const start = '2027-01-31T09:00:00';
 it.each([
   ['20 5 * * *', 'At 05:20, every day'],
   ['*/15 * * * *', 'Every 15 minutes'],
+  ['0,30 9,17 * * *', 'At 09:00, 09:30, 17:00 and 17:30, every day'],
   ['@hourly', 'Every hour'],
   ['@yearly', 'At 00:00, on day 1 of the month, only in January'],
   ['0 9 * * mon-fri', 'At 09:00, Monday through Friday'],

@@ -1,3 +1,8 @@
+import { SECOND } from '#foundation';
+import type { Rising } from './wall-clock/times.js';
+
+const MAX_TIMES_NAMED = 6;
+
 export const MONTH_NAMES =
   'January February March April May June July August September October November December'.split(' ');
 export const WEEKDAY_NAMES = 'Sunday Monday Tuesday Wednesday Thursday Friday Saturday'.split(' ');
@@ -22,8 +27,14 @@ export function dateInWords(wall: number): string {
   return `${date.getUTCDate()} ${MONTH_NAMES[date.getUTCMonth()]} ${date.getUTCFullYear()}`;
 }
 
-export function timeInWords(wall: number): string {
+function timeInWords(wall: number): string {
   return new Date(wall).toISOString().slice(-13, -5).replace(/:00$/, '');
+}
+
+/** Names seconds of the day as times, unless there are too many to read. */
+export function fewTimesInWords(times: Rising): string | undefined {
+  if (times.length > MAX_TIMES_NAMED) return undefined;
+  return listed(Array.from({ length: times.length }, (_, index) => timeInWords(times.at(index)! * SECOND)));
 }
 
 export function dateAndTimeInWords(wall: number): string {

@@ -1,10 +1,7 @@
-import { SECOND } from '#foundation';
 import { secondsOfDay } from '../wall-clock/times.js';
 import type { Zone } from '../wall-clock/zone.js';
-import { counted, dateAndTimeInWords, listed, MONTH_NAMES, ordinal, timeInWords, WEEKDAY_NAMES } from '../words.js';
+import { counted, dateAndTimeInWords, fewTimesInWords, listed, MONTH_NAMES, ordinal, WEEKDAY_NAMES } from '../words.js';
 import type { Frequency, Rule, WeekdayTurn } from './rule.js';
-
-const MAX_TIMES_NAMED = 6;
 
 const UNITS: Record<Frequency, string> = {
   SECONDLY: 'second',
@@ -50,10 +47,8 @@ function describeWeekday({ weekday, turn }: WeekdayTurn): string {
 }
 
 function describeTimes({ frequency, hours, minutes, seconds }: Rule): string {
-  const times = hours && minutes && seconds && secondsOfDay(hours, minutes, seconds);
-  if (times && times.length <= MAX_TIMES_NAMED) {
-    return `at ${listed(Array.from({ length: times.length }, (_, index) => timeInWords(times.at(index)! * SECOND)))}`;
-  }
+  const times = hours && minutes && seconds && fewTimesInWords(secondsOfDay(hours, minutes, seconds));
+  if (times) return `at ${times}`;
   const isOnTheMinute = frequency !== 'SECONDLY' && seconds?.length === 1 && seconds[0] === 0;
   const units = Object.entries({ second: isOnTheMinute ? undefined : seconds, minute: minutes, hour: hours });
   const parts = units.flatMap(([unit, values]) => (values ? `${unit}${values[1] ? 's' : ''} ${listed(values)}` : []));
