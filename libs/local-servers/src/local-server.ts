@@ -3,7 +3,7 @@ import { mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { readIfPresent, writePrivately } from './private-files.js';
 import { freePort } from './processes/ports.js';
-import { isRunning } from './processes/process-identity.js';
+import { isRunning, signal } from './processes/process-identity.js';
 import {
   type Command,
   endServer,
@@ -66,11 +66,17 @@ export async function startServer(kind: ServerKind, options: ServerOptions): Pro
   const temporary = options.folder === undefined ? temporaryFolder(kind.name) : undefined;
   const folder = resolve(temporary?.path ?? options.folder!);
   const halt: LocalServer['halt'] = (how) => endServer(folder, how?.crash ? kind.signals.crash : kind.signals.stop);
+  const stopOnExit = (): void => {
+    const server = recordedServer(folder);
+    if (server) signal(server, kind.signals.stop);
+  };
   const stop = async (): Promise<void> => {
+    process.off('exit', stopOnExit);
     await halt({ crash: temporary !== undefined });
     temporary?.remove();
   };
 
+  process.on('exit', stopOnExit);
   try {
     mkdirSync(folder, { recursive: true });
     const orphan = recordedServer(folder);

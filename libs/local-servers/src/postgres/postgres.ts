@@ -13,7 +13,8 @@ const THROWAWAY = { fsync: 'off', full_page_writes: 'off', max_connections: 500 
 
 function wanted(version: number | undefined, account: Account | undefined): Wanted {
   return {
-    name: version ? `PostgreSQL ${version}, which made this data,` : `PostgreSQL ${OLDEST_VERSION} or later`,
+    name: 'PostgreSQL',
+    versions: version ? `${version}, which made this data,` : `${OLDEST_VERSION} or later`,
     programs: ['postgres', 'initdb'],
     accepts: (major) => (version ? major === version : major >= OLDEST_VERSION),
     debianFolders: (root) =>

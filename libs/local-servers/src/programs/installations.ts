@@ -6,6 +6,8 @@ import { run } from './run.js';
 
 export interface Wanted {
   name: string;
+  /** The versions that `accepts`, in words. */
+  versions: string;
   /** All must stand in one folder. The first is asked for its version. */
   programs: [string, ...string[]];
   accepts(majorVersion: number): boolean;
@@ -77,11 +79,11 @@ async function firstUsable(wanted: Wanted, candidates: Installation[]): Promise<
   return undefined;
 }
 
-function notInstalled({ name, packages, setting }: Wanted, detail?: string): Error {
+function notInstalled({ name, versions, packages, setting }: Wanted, detail?: string): Error {
   const install =
     process.platform === 'darwin'
       ? `brew install ${packages.homebrew} && brew link ${packages.homebrew}`
       : `conda install -c conda-forge ${packages.conda}`;
   const advice = `Install it with \`${install}\`, or set ${setting}, or run \`docker compose up\`.`;
-  return new Error([`${name} is not installed. ${advice}`, detail].filter(Boolean).join('\n'));
+  return new Error([`${name} ${versions} is not installed. ${advice}`, detail].filter(Boolean).join('\n'));
 }

@@ -9,7 +9,8 @@ import { findInstallation, type Wanted } from '../programs/installations.js';
 const OLDEST_VERSION = 6;
 
 const wanted: Wanted = {
-  name: `Redis ${OLDEST_VERSION} or later`,
+  name: 'Redis',
+  versions: `${OLDEST_VERSION} or later`,
   programs: ['redis-server'],
   accepts: (major) => major >= OLDEST_VERSION,
   debianFolders: (root) => [join(root, 'usr/bin')],
