@@ -35,10 +35,12 @@ export class ProblemFilter implements ExceptionFilter {
 function toRefusal(error: unknown): Refusal {
   if (error instanceof Refusal) return error;
   if (isDatabaseFault(error)) return new Refusal(503, 'The database is busy or cannot be reached. Try again.');
-  if (error instanceof HttpException) return new Refusal(error.getStatus(), error.message);
-  // Express and its body parser mark the errors that are the client's with `expose`.
-  const { expose, status, limit } = Object(error) as { expose?: boolean; status?: number; limit?: number };
-  if (expose && status === 413) return new Refusal(413, `The body must be at most ${limit} bytes`);
-  if (expose && status) return new Refusal(status, describeError(error));
+  if (error instanceof HttpException) {
+    // The body parser's error is the cause.
+    const { limit } = Object(error.cause) as { limit?: number };
+    if (limit) return new Refusal(error.getStatus(), `The body must be at most ${limit} bytes`);
+    if (error.cause instanceof SyntaxError) return new Refusal(400, `The body is not valid JSON: ${error.message}`);
+    return new Refusal(error.getStatus(), error.message);
+  }
   return new Refusal(500, `The request failed on our side. The cause is in the service's log.`);
 }

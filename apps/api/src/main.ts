@@ -1,0 +1,4 @@
+import { runProcess } from '#runtime';
+import { startApi } from './start-api.js';
+
+runProcess(startApi);

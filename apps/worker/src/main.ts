@@ -1,0 +1,4 @@
+import { runProcess } from '#runtime';
+import { startWorker } from './start-worker.js';
+
+runProcess(startWorker);
