@@ -1,0 +1,95 @@
+import type { EntityManager } from 'typeorm';
+import { rows } from '#foundation';
+import { SWEEPS } from '../../scopes.js';
+
+export type Symptom = 'undispatched' | 'unstarted' | 'abandoned' | 'no-worker' | 'missing';
+
+/** A cause to raise, or one that has ended, which has no `since`. */
+export interface Finding {
+  kind: string;
+  subject: string;
+  workspace_id: string;
+  ref: Symptom;
+  since: Date | null;
+}
+
+export interface Lookout {
+  now: Date;
+  overdueBefore: Date;
+  missingBefore: Date;
+  /** The sweeps that this process has known of since `knownSince`. */
+  sweeps: string[];
+  knownSince: Date;
+  retired: string[];
+}
+
+/** How many of the oldest late rows one look reads. */
+const SAMPLE = 10_000;
+
+const WAKE_MINUTE = 'tickwork.wake_minute(workspace_id, wake_at)';
+
+/** How late work and missing handlers differ from the stored causes. Reads no idle schedule and no finished run. */
+export function findDifferences(tx: EntityManager, lookout: Lookout): Promise<Finding[]> {
+  return rows(
+    tx,
+    `WITH RECURSIVE stored AS (
+       SELECT kind, subject, workspace_id, ref FROM tickwork.causes
+       WHERE kind IN ('overdue', 'handler-missing') AND ref IN ('undispatched', 'unstarted', 'abandoned', 'no-worker', 'missing')
+     ), late_schedules AS (
+       SELECT handler, workspace_id, wake_at AS since FROM tickwork.schedules
+       WHERE ${WAKE_MINUTE} <= $2 AND wake_at <= $2 AND paused_at IS NULL
+       ORDER BY ${WAKE_MINUTE} LIMIT ${SAMPLE}
+     ), waking_runs AS (
+       SELECT handler, workspace_id, CASE WHEN stage = 'timed' AND wake_at > $1 THEN wake_at ELSE least(wake_at, queued_at) END AS since
+       FROM tickwork.runs
+       WHERE ${WAKE_MINUTE} <= $1::timestamptz + interval '5 minutes' AND wake_at IS NOT NULL
+       ORDER BY ${WAKE_MINUTE} LIMIT ${SAMPLE}
+     ), late AS (
+       SELECT handler, workspace_id, 'undispatched' AS ref, since FROM late_schedules
+       UNION ALL
+       SELECT handler, workspace_id, 'unstarted', since FROM waking_runs WHERE since <= $2
+       UNION ALL
+       SELECT handler, workspace_id, 'abandoned', expires_at FROM tickwork.leases lease,
+       LATERAL (SELECT handler, workspace_id FROM tickwork.runs WHERE id = ANY (run_ids) AND lease_id = lease.id OFFSET 0) run
+       WHERE expires_at <= $2
+       UNION ALL
+       SELECT name, '${SWEEPS}', 'no-worker', $5::timestamptz
+       FROM (SELECT unnest($4::text[]) WHERE $5::timestamptz <= $2 UNION SELECT subject FROM stored WHERE ref = 'no-worker') sweep (name)
+       WHERE name <> ALL ($6) AND NOT EXISTS (SELECT FROM tickwork.declarations WHERE handler = name)
+     ), gated (name) AS (
+       SELECT min(handler) FROM tickwork.runs WHERE stage = 'gated'
+       UNION ALL
+       SELECT (SELECT min(handler) FROM tickwork.runs WHERE stage = 'gated' AND handler > name) FROM gated WHERE name IS NOT NULL
+     ), wanted AS (
+       SELECT name, min(since) AS since, (SELECT max(seen_at) FROM tickwork.declarations WHERE handler = name COLLATE "default") AS seen_at
+       FROM (
+         SELECT name, NULL::timestamptz AS since FROM gated WHERE name IS NOT NULL
+         UNION ALL SELECT handler, since FROM late WHERE ref IN ('undispatched', 'unstarted')) waiting
+       GROUP BY name
+     ), found AS (
+       SELECT 'overdue' AS kind, handler COLLATE "default" AS subject, workspace_id, ref, min(since) AS since FROM late
+       WHERE handler NOT IN (SELECT handler FROM tickwork.holds) GROUP BY handler, workspace_id, ref
+       UNION ALL
+       SELECT 'handler-missing', name COLLATE "default", '', 'missing', coalesce(seen_at, since, $3) FROM wanted
+       WHERE coalesce(seen_at <= $3,
+         since <= $3 OR EXISTS (SELECT FROM tickwork.runs WHERE stage = 'gated' AND handler = name AND queued_at <= $3))
+     )
+     SELECT kind, subject, workspace_id, ref, since FROM found FULL JOIN stored USING (kind, subject, workspace_id, ref)
+     WHERE stored.kind IS NULL OR (found.kind IS NULL AND CASE ref
+       -- What a full sample leaves out may still be late.
+       WHEN 'undispatched' THEN (SELECT count(*) FROM late_schedules) < ${SAMPLE}
+       WHEN 'unstarted' THEN (SELECT count(*) FROM waking_runs WHERE since <= $2) < ${SAMPLE}
+       ELSE true END)`,
+    [lookout.now, lookout.overdueBefore, lookout.missingBefore, lookout.sweeps, lookout.knownSince, lookout.retired],
+  );
+}
+
+export async function clearFindings(tx: EntityManager, findings: Finding[]): Promise<void> {
+  if (findings.length === 0) return;
+  await rows(
+    tx,
+    `DELETE FROM tickwork.causes c USING jsonb_to_recordset($1) AS ended (kind text, subject text, workspace_id text, ref text)
+     WHERE (c.kind, c.subject, c.workspace_id, c.ref) = (ended.kind, ended.subject, ended.workspace_id, ended.ref)`,
+    [JSON.stringify(findings)],
+  );
+}
