@@ -1,3 +1,4 @@
 import type { Migration } from '../sql-migration.js';
+import { commerce } from './commerce.js';
 
-export const ordersMigrations: Migration[] = [];
+export const ordersMigrations: Migration[] = [commerce];

@@ -9,3 +9,5 @@ export { Conflict, InvalidInput, NotFound, Refusal, type FieldError } from './re
 export { firstRow, onlyRow, rows } from './sql.js';
 export { describeError, MAX_NESTING, refuseUnstorable } from './storable.js';
 export { validate, type Shape } from './validate.js';
+export { IsId, IsListOf, IsOneOf, IsShaped, IsText, IsWholeNumber, MayBeLeftOut, Satisfies } from './fields.js';
+export { IsAmount, IsCurrency, MAX_AMOUNT, totalOf } from './money.js';

@@ -1,0 +1,80 @@
+import type { EntityManager } from 'typeorm';
+import { onlyRow, rows } from '#foundation';
+import type { Place } from './cursor.js';
+import type { LedgerEvent, NewEvent } from './event.js';
+
+/** The lock on endpoints passes over one that is being removed, where its foreign key would fail the append. */
+export async function insertEvents(tx: EntityManager, events: (NewEvent & { id: string })[], now: Date): Promise<void> {
+  await rows(
+    tx,
+    `WITH appended AS (
+       INSERT INTO metadata.events (id, type, data, occurred_at)
+       SELECT id, type, coalesce(data, '{}'), $2 FROM jsonb_to_recordset($1) AS given (id uuid, type text, data jsonb)
+       RETURNING id, type),
+     endpoint AS MATERIALIZED (SELECT id, event_types FROM metadata.endpoints ORDER BY id FOR KEY SHARE)
+     INSERT INTO metadata.outbox (event_id, endpoint_id, created_at)
+     SELECT appended.id, endpoint.id, $2 FROM appended JOIN endpoint ON EXISTS (
+       SELECT FROM unnest(endpoint.event_types) AS pattern
+       WHERE pattern = type OR (right(pattern, 1) = '*' AND starts_with(type, left(pattern, -1))))`,
+    [JSON.stringify(events), now],
+  );
+}
+
+export interface Head extends Place {
+  hasUnpositioned: boolean;
+}
+
+export function readHead(tx: EntityManager): Promise<Head> {
+  return onlyRow(
+    tx,
+    `SELECT tickwork.current_workspace() AS "workspaceId",
+       coalesce(max(last_position), 0)::float8 AS position, coalesce(max(removals), 0) AS removals,
+       (SELECT min(append_order) FROM metadata.events WHERE position IS NULL) IS NOT NULL AS "hasUnpositioned"
+     FROM metadata.ledger_heads`,
+  );
+}
+
+/** A statement of its own, so that the next one sees what the lock's last holder did. */
+export async function lockHead(tx: EntityManager): Promise<void> {
+  await rows(
+    tx,
+    `INSERT INTO metadata.ledger_heads AS head DEFAULT VALUES
+     ON CONFLICT (workspace_id) DO UPDATE SET removals = head.removals WHERE false`,
+  );
+}
+
+/** Needs the head's lock, which also keeps the rows where they are. Only committed events can be seen. */
+export async function givePositions(tx: EntityManager, limit: number): Promise<void> {
+  await rows(
+    tx,
+    `WITH waiting AS MATERIALIZED (
+       SELECT array_agg(ctid ORDER BY append_order) AS addresses
+       FROM (SELECT ctid, append_order FROM metadata.events WHERE position IS NULL ORDER BY append_order LIMIT $1) oldest),
+     positioned AS (
+       UPDATE metadata.events SET position = (SELECT last_position FROM metadata.ledger_heads) + rank
+       FROM unnest((SELECT addresses FROM waiting)) WITH ORDINALITY AS next (address, rank)
+       WHERE ctid = address
+       RETURNING position)
+     UPDATE metadata.ledger_heads SET last_position = greatest(last_position, (SELECT max(position) FROM positioned))`,
+    [limit],
+  );
+}
+
+export function readEvents(
+  tx: EntityManager,
+  range: { after: number; through: number; type?: string; limit: number },
+): Promise<(LedgerEvent & { position: number })[]> {
+  return rows(
+    tx,
+    `SELECT id, type, data, occurred_at AS "occurredAt", position::float8 FROM metadata.events
+     WHERE position > $1 AND position <= $2 AND ($3::text IS NULL OR type = $3)
+     ORDER BY events.position LIMIT $4`,
+    [range.after, range.through, range.type ?? null, range.limit],
+  );
+}
+
+/** The latest removal since the reader's that took an event which it had not read. */
+export async function overtakingRemoval(tx: EntityManager, { position, removals }: Place): Promise<number | null> {
+  const sql = 'SELECT max(number) AS number FROM metadata.removals WHERE number > $1 AND highest_position > $2';
+  return (await onlyRow<{ number: number | null }>(tx, sql, [removals, position])).number;
+}

@@ -1,0 +1,7 @@
+import { Module } from '@nestjs/common';
+import { EndpointsController } from './endpoints/endpoints.controller.js';
+import { EventsController } from './ledger/events.controller.js';
+
+/** The routes of events and endpoints. Needs `MetadataModule` and `TenancyRestModule`. */
+@Module({ controllers: [EventsController, EndpointsController] })
+export class MetadataRestModule {}

@@ -1,0 +1,69 @@
+import { ApiProperty } from '@nestjs/swagger';
+import { IsString } from 'class-validator';
+import { IsAmount, IsCurrency, IsId, IsListOf, IsOneOf, IsText, IsWholeNumber, MayBeLeftOut } from '#foundation';
+import { Grant } from '../entitlements/grant.js';
+import { MAX_QUANTITY } from '../products/product.js';
+import type { StockMove } from '../products/stock.sql.js';
+
+/** A checkout leaves `open` once, for one of these states, and this happens to the stock that it reserved. */
+export const ENDINGS = { completed: 'sell', expired: 'release', cancelled: 'release' } satisfies Record<
+  string,
+  StockMove
+>;
+
+export type Ending = keyof typeof ENDINGS;
+
+export class NewItem {
+  @IsId()
+  productId!: string;
+
+  @IsWholeNumber(1, MAX_QUANTITY)
+  quantity!: number;
+}
+
+export class NewCheckout {
+  @IsText()
+  customerRef!: string;
+
+  @IsListOf(NewItem, 100)
+  items!: NewItem[];
+
+  @MayBeLeftOut('Any future instant within 30 days. The default is in 30 minutes.')
+  @ApiProperty({ format: 'date-time' })
+  @IsString()
+  expiresAt?: string;
+}
+
+export class Item extends NewItem {
+  @IsAmount()
+  unitAmount!: number;
+
+  @ApiProperty({ type: Grant, nullable: true })
+  entitlement!: Grant | null;
+}
+
+export class Checkout {
+  @IsId()
+  id!: string;
+
+  @IsText()
+  customerRef!: string;
+
+  @IsOneOf(['open', ...Object.keys(ENDINGS)])
+  state!: 'open' | Ending;
+
+  @ApiProperty({ type: [Item] })
+  items!: Item[];
+
+  @IsAmount()
+  total!: number;
+
+  @IsCurrency()
+  currency!: string;
+
+  @ApiProperty()
+  expiresAt!: Date;
+
+  @ApiProperty()
+  createdAt!: Date;
+}

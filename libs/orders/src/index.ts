@@ -1,0 +1,12 @@
+export type { Checkout, NewCheckout } from './checkouts/checkout.js';
+export { Checkouts } from './checkouts/checkouts.js';
+export type { Entitlement, EntitlementQuery } from './entitlements/entitlement.js';
+export { Entitlements } from './entitlements/entitlements.js';
+export { OrdersRestModule } from './orders-rest.module.js';
+export { OrdersModule } from './orders.module.js';
+export type { Order, OrderQuery } from './orders/order.js';
+export { Orders } from './orders/orders.js';
+export type { NewPayment, Payment, PaymentQuery } from './payments/payment.js';
+export { Payments } from './payments/payments.js';
+export type { NewProduct, Product } from './products/product.js';
+export { Products } from './products/products.js';
