@@ -9,7 +9,7 @@ export async function install() {
   console.error('Installing packages');
   const command = existsSync('node_modules') ? ['install', '--no-save'] : ['ci'];
   // No package here needs its install script, and our own `prepare` would build a second time.
-  await run('npm', [...command, '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund']);
+  await run('npm', [...command, '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error']);
 }
 
 export async function build() {

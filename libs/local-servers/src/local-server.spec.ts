@@ -1,4 +1,13 @@
-import { chmodSync, existsSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterEach, describe, expect, test } from '@jest/globals';
@@ -93,6 +102,12 @@ test('PostgreSQL listens on loopback alone, and syncs to disk only when durable'
   const [durable, throwaway] = [await started(startPostgres, { mode: 'durable' }), await started(startPostgres)];
   expect(await query(durable.url, show)).toEqual([{ host: '127.0.0.1', fsync: 'on' }]);
   expect(await query(throwaway.url, show)).toEqual([{ host: '127.0.0.1', fsync: 'off' }]);
+});
+
+test('PostgreSQL data that has gone missing is not replaced in silence', async () => {
+  const folder = newFolder();
+  symlinkSync(join(folder, 'gone'), join(folder, 'data'));
+  await expect(startPostgres({ folder })).rejects.toThrow('leads to no PostgreSQL data');
 });
 
 test('Redis listens on loopback alone, appends to a file and evicts nothing', async () => {

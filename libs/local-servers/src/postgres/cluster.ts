@@ -1,4 +1,4 @@
-import { chownSync, mkdirSync, mkdtempSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { chownSync, lstatSync, mkdirSync, mkdtempSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Site } from '../local-server.js';
 import { readIfPresent } from '../private-files.js';
@@ -22,6 +22,9 @@ export function clusterVersion(site: Site): number | undefined {
 
 /** Makes the cluster aside and then moves it into place, so that an interrupted start leaves no half of one. */
 export async function createCluster(site: Site, { folder, env }: Installation, account?: Account): Promise<void> {
+  if (lstatSync(dataFolder(site), { throwIfNoEntry: false })) {
+    throw new Error(`${dataFolder(site)} leads to no PostgreSQL data. Restore it, or remove it to begin afresh.`);
+  }
   const reachable = canReach(account, site.folder);
   const parent = reachable ? site.folder : REACHABLE_BY_ALL;
   mkdirSync(parent, { recursive: true });
