@@ -2,7 +2,7 @@ import { EventEmitter, once } from 'node:events';
 import { createServer } from 'node:http';
 import { createServer as createTcpServer } from 'node:net';
 import { json, text } from 'node:stream/consumers';
-import { afterEach, expect, test } from '@jest/globals';
+import { afterEach, expect, jest, test } from '@jest/globals';
 import { SMTPServer } from 'smtp-server';
 import { DAY, MINUTE, SECOND } from '#foundation';
 import { useInstallation } from './process.js';
@@ -36,10 +36,11 @@ async function receiver(status = 200) {
   return hook;
 }
 
-async function mailbox(password = 's3cret') {
+async function mailbox(password = 's3cret', tls = {}) {
   const mails = [];
   const server = new SMTPServer({
     disabledCommands: ['STARTTLS'],
+    ...tls,
     disableReverseLookup: true,
     allowInsecureAuth: true,
     onAuth: (auth, _, done) =>
@@ -101,6 +102,24 @@ test("users' text stays text in Slack, mail headers and the log", async () => {
   expect(mails[0].to).toHaveLength(2);
   expect(mails[0].source).not.toMatch(/^Bcc/m);
   expect(site.log[0]).not.toContain('\n');
+});
+
+test.each([
+  ['smtps', { secure: true }],
+  ['smtp', { disabledCommands: [], allowInsecureAuth: false }],
+])('mail goes over TLS with %s, and not to a server that cannot be trusted', async (scheme, tls) => {
+  // The server warns that its built-in certificate is public.
+  jest.spyOn(console, 'error').mockImplementationOnce(() => undefined);
+  const { mails, email } = await mailbox('s3cret', tls);
+  servers[0].on('error', () => undefined);
+  const smtpUrl = email.smtpUrl.replace('smtp', scheme);
+  const wary = await site.start({ email: { ...email, smtpUrl } });
+  await wary.raise('a');
+  await wary.check();
+  expect([mails.length, site.log.join()]).toEqual([0, expect.stringContaining('certificate')]);
+  site.clock.move(MINUTE);
+  await (await site.start({ email: { ...email, smtpUrl: `${smtpUrl}?tls.rejectUnauthorized=false` } })).check();
+  expect(mails).toHaveLength(1);
 });
 
 test('a failing channel backs off alone, is reported on the others, and catches up', async () => {

@@ -55,7 +55,7 @@ test('a run is overdue when nobody publishes it, takes it or recovers it', async
   const app = await site.start();
   const [id, lease] = [randomUUID(), randomUUID()];
   await run({ handler: 'unpublished', stage: 'timed', wake_at: at(0) });
-  await run({ handler: 'republished', stage: 'published', wake_at: at(6 * MINUTE) });
+  await run({ handler: 'republished', stage: 'published', wake_at: at(5 * MINUTE + 5000) });
   await run({ handler: 'abandoned', stage: 'running', id, lease_id: lease });
   await insert('leases', { id: lease, run_ids: [id], expires_at: at(0) });
   expect(await troubleAfter(app, 5 * MINUTE)).toEqual([
@@ -71,7 +71,8 @@ test('work that waits for a reason is not overdue', async () => {
   await schedule({ next_run_at: at(0), paused_at: at(0) });
   await run({ stage: 'parked' });
   await run({ stage: 'gated' });
-  await run({ stage: 'timed', wake_at: at(HOUR + MINUTE), failures: 1 });
+  await run({ stage: 'timed', not_before: at(HOUR + MINUTE), wake_at: at(HOUR + MINUTE) });
+  await run({ stage: 'published', not_before: at(HOUR), wake_at: at(HOUR + MINUTE), failures: 1 });
   await run({
     stage: 'published',
     origin: 'backfill',
@@ -108,4 +109,37 @@ test('a sweep that never had a worker is overdue, whichever process looks next',
   expect(await troubleAfter(other, 0)).toEqual(['overdue tidy']);
   await declare('tidy');
   expect(await troubleAfter(other, 0)).toEqual([]);
+});
+
+test('a run that keeps being interrupted is overdue, waiting or going, and one that is merely long or snoozing is not', async () => {
+  const app = await site.start();
+  const history = (...outcomes) =>
+    outcomes.map((outcome, n) => ({ outcome, finishedAt: at((n + 1 - outcomes.length) * 3 * MINUTE) }));
+  const old = { queued_at: at(-HOUR), not_before: at(1000) };
+  const waiting = { ...old, stage: 'timed', wake_at: at(1000) };
+  const [id, lease] = [randomUUID(), randomUUID()];
+  await run({
+    ...waiting,
+    handler: 'waiting',
+    ended_attempts: history('failed', 'interrupted', 'lost', 'interrupted'),
+  });
+  await run({
+    ...waiting,
+    handler: 'rapid',
+    ended_attempts: Array(50).fill({ outcome: 'interrupted', finishedAt: at(0) }),
+  });
+  await run({
+    ...old,
+    handler: 'going',
+    id,
+    lease_id: lease,
+    stage: 'running',
+    started_at: at(0),
+    ended_attempts: history('lost', 'lost', 'lost'),
+  });
+  await insert('leases', { id: lease, run_ids: [id], expires_at: at(MINUTE) });
+  await run({ ...waiting, handler: 'long', ended_attempts: history('interrupted') });
+  await run({ ...waiting, handler: 'snoozing', ended_attempts: history('lost', 'lost', 'snoozed', 'interrupted') });
+  await Promise.all(['waiting', 'rapid', 'going'].map(declare));
+  expect(await troubleAfter(app, 0)).toEqual(['overdue going', 'overdue rapid', 'overdue waiting']);
 });

@@ -19,7 +19,7 @@ const MESSAGES: Record<Symptom, (name: string, since: string) => string> = {
   abandoned: (name, since) =>
     `${name} is overdue: a run lost its worker at ${since}, and no other has taken it over. Check that a worker is running.`,
   'no-worker': (name, since) =>
-    `The sweep ${name} has never had a worker, though it has been known since ${since}. Start a worker that has it.`,
+    `${name} has never had a worker, though it has been known since ${since}. Start a worker that has it.`,
   missing: (name, since) =>
     `Work is waiting for ${name}, which no worker has had since ${since}. Start a worker that has it, by this name or as a former name. ` +
     'If it is gone for good, list it in the `retired` option and remove any schedules that you saved for it.',

@@ -28,8 +28,24 @@ const SAMPLE = 10_000;
 
 const WAKE_MINUTE = 'tickwork.wake_minute(workspace_id, wake_at)';
 
+// A backoff or a snooze ends at not_before, and lateness counts from there.
+const READY_SINCE = 'least(wake_at, greatest(queued_at, not_before))';
+
+// Each interruption moves not_before on, so three in a row count from the first of them. The history
+// keeps only the latest attempts, so a long row counts from when the run was queued.
+const INTERRUPTED_SINCE = `(
+  SELECT CASE WHEN count(*) >= 20 THEN queued_at ELSE min(ended) END FROM (
+    SELECT (attempt ->> 'finishedAt')::timestamptz AS ended,
+      bool_and(attempt ->> 'outcome' IN ('interrupted', 'lost')) OVER (ORDER BY position DESC) AS in_row
+    FROM jsonb_array_elements(ended_attempts) WITH ORDINALITY AS history (attempt, position)) attempts
+  WHERE in_row HAVING count(*) >= 3 AND not_before <= max(ended) + interval '10 seconds')`;
+
+const WAS_INTERRUPTED = `ended_attempts -> -1 ->> 'outcome' IN ('interrupted', 'lost')`;
+
 /** How late work and missing handlers differ from the stored causes. Reads no idle schedule and no finished run. */
-export function findDifferences(tx: EntityManager, lookout: Lookout): Promise<Finding[]> {
+export async function findDifferences(tx: EntityManager, lookout: Lookout): Promise<Finding[]> {
+  // The planner overrates this statement, and compiling it would take far longer than running it.
+  await rows(tx, 'SET LOCAL jit = off');
   return rows(
     tx,
     `WITH RECURSIVE stored AS (
@@ -40,14 +56,20 @@ export function findDifferences(tx: EntityManager, lookout: Lookout): Promise<Fi
        WHERE ${WAKE_MINUTE} <= $2 AND wake_at <= $2 AND paused_at IS NULL
        ORDER BY ${WAKE_MINUTE} LIMIT ${SAMPLE}
      ), waking_runs AS (
-       SELECT handler, workspace_id, CASE WHEN stage = 'timed' AND wake_at > $1 THEN wake_at ELSE least(wake_at, queued_at) END AS since
+       SELECT handler, workspace_id, least(${READY_SINCE}, CASE WHEN ${WAS_INTERRUPTED} THEN ${INTERRUPTED_SINCE} END) AS since
        FROM tickwork.runs
-       WHERE ${WAKE_MINUTE} <= $1::timestamptz + interval '5 minutes' AND wake_at IS NOT NULL
+       WHERE ${WAKE_MINUTE} <= $1::timestamptz + interval '1 minute' AND wake_at IS NOT NULL
        ORDER BY ${WAKE_MINUTE} LIMIT ${SAMPLE}
+     ), restarted_runs AS (
+       -- Such runs go singly, so the smallest leases come first.
+       SELECT handler, workspace_id, ${INTERRUPTED_SINCE} AS since
+       FROM (SELECT unnest(run_ids) FROM tickwork.leases ORDER BY cardinality(run_ids) LIMIT 1000) leased (run_id),
+       LATERAL (SELECT * FROM tickwork.runs WHERE id = run_id OFFSET 0) run
+       WHERE stage = 'running' AND started_at > $2 AND ${WAS_INTERRUPTED}
      ), late AS (
        SELECT handler, workspace_id, 'undispatched' AS ref, since FROM late_schedules
        UNION ALL
-       SELECT handler, workspace_id, 'unstarted', since FROM waking_runs WHERE since <= $2
+       SELECT handler, workspace_id, 'unstarted', since FROM (TABLE waking_runs UNION ALL TABLE restarted_runs) runs WHERE since <= $2
        UNION ALL
        SELECT handler, workspace_id, 'abandoned', expires_at FROM tickwork.leases lease,
        LATERAL (SELECT handler, workspace_id FROM tickwork.runs WHERE id = ANY (run_ids) AND lease_id = lease.id OFFSET 0) run
@@ -72,7 +94,10 @@ export function findDifferences(tx: EntityManager, lookout: Lookout): Promise<Fi
        UNION ALL
        SELECT 'handler-missing', name COLLATE "default", '', 'missing', coalesce(seen_at, since, $3) FROM wanted
        WHERE coalesce(seen_at <= $3,
-         since <= $3 OR EXISTS (SELECT FROM tickwork.runs WHERE stage = 'gated' AND handler = name AND queued_at <= $3))
+         least(since, (
+           SELECT min(queued_at) FROM (
+             SELECT queued_at FROM tickwork.runs WHERE stage = 'gated' AND handler = name ORDER BY workspace_id, id LIMIT 1000) first_gated
+         )) <= $3)
      )
      SELECT kind, subject, workspace_id, ref, since FROM found FULL JOIN stored USING (kind, subject, workspace_id, ref)
      WHERE stored.kind IS NULL OR (found.kind IS NULL AND CASE ref
