@@ -38,7 +38,11 @@ const OPTIONS_BY_METHOD = {
 // A last turn may prepare, hang as a batch, and hang again on the guilty record.
 const TIMEOUTS_PAST_BUDGET = 4;
 
-export function defineSweep(name: string, options: SweepOptions, instanceOf: (type: PassClass) => AnyPass): SweepDefinition {
+export function defineSweep(
+  name: string,
+  options: SweepOptions,
+  instanceOf: (type: PassClass) => AnyPass,
+): SweepDefinition {
   stableName(name, 'name');
   refuseUnknown(options, ['timing', 'passes', 'slot'], '');
   if (!Array.isArray(options.passes) || options.passes.length === 0 || options.passes.length > 20) {

@@ -5,7 +5,10 @@ import type { ScheduleRow } from '../schedules/schedule.js';
 import { SWEEPS } from '../scopes.js';
 
 export function scheduleOfSweep(tx: EntityManager, handlerName: string): Promise<ScheduleRow | undefined> {
-  return firstRow(tx, 'SELECT * FROM tickwork.schedules WHERE workspace_id = $1 AND handler = $2', [SWEEPS, handlerName]);
+  return firstRow(tx, 'SELECT * FROM tickwork.schedules WHERE workspace_id = $1 AND handler = $2', [
+    SWEEPS,
+    handlerName,
+  ]);
 }
 
 export function lastStartedRun(tx: EntityManager, scheduleId: string): Promise<RunRow | undefined> {
