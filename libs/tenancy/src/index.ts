@@ -17,3 +17,4 @@ export { TenancyRestModule } from './tenancy-rest.module.js';
 export { TenancyModule } from './tenancy.module.js';
 export { CreatedWorkspace, Workspace } from './workspaces/workspace.js';
 export { Workspaces } from './workspaces/workspaces.js';
+export { DoorsModule } from './doors/doors.module.js';

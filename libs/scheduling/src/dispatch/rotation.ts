@@ -1,0 +1,64 @@
+import { groupBy } from '#foundation';
+import { RUNS_PER_MESSAGE, type Lane, type Room } from '../queues/transport.js';
+import { SWEEPS } from '../scopes.js';
+import { FEW, GROUPS_PER_PAGE, type DueGroup, type Turn } from './due-work.sql.js';
+
+const MESSAGES_PER_CLAIM = 5;
+const MAX_REMEMBERED = 50_000;
+const START = { minute: '-infinity', workspace_id: '' };
+const SWEEPS_GROUP = { minute: '-infinity', workspace_id: SWEEPS, count: 1 };
+
+export interface Turns {
+  turns: Turn[];
+  lanes: Map<string, Lane>;
+  /** Whether due work is left over. */
+  more: boolean;
+}
+
+/** Decides whose turn it is: of the workspaces with work due, those served longest ago. */
+export class Rotation {
+  /** Where the next page of due groups starts. */
+  cursor: Omit<DueGroup, 'count'> = START;
+  private readonly lastServed = new Map<string, number>();
+  private turnsGiven = 0;
+
+  get isMidway(): boolean {
+    return this.cursor !== START;
+  }
+
+  pick(page: DueGroup[], room: Room): Turns {
+    const groups = this.isMidway ? [SWEEPS_GROUP, ...page] : page;
+    const picked: Turns = { turns: [], lanes: new Map(), more: this.isMidway || page.length === GROUPS_PER_PAGE };
+    this.cursor = page[GROUPS_PER_PAGE - 1] ?? START;
+    if (this.lastServed.size > MAX_REMEMBERED) this.lastServed.clear();
+
+    const waiting = [...groupBy(groups, (group) => group.workspace_id)]
+      .map(([workspace_id, own]) => ({
+        workspace_id,
+        minutes: own.map((group) => group.minute),
+        count: own.reduce((sum, group) => sum + group.count, 0),
+        served: this.lastServed.get(workspace_id) ?? 0,
+      }))
+      .sort((a, b) => a.served - b.served);
+    const byLane = groupBy(waiting, ({ workspace_id, count }): Lane =>
+      workspace_id === SWEEPS ? 'sweeps' : count <= FEW ? 'express' : 'bulk',
+    );
+    for (const [lane, workspaces] of byLane) {
+      let budget = Math.min(room[lane], MESSAGES_PER_CLAIM) * RUNS_PER_MESSAGE;
+      const share = Math.max(RUNS_PER_MESSAGE, Math.floor(budget / workspaces.length));
+      if (lane === 'bulk') picked.more = true;
+      for (const { workspace_id, minutes, count } of workspaces) {
+        if (budget <= 0) {
+          picked.more = true;
+          break;
+        }
+        const quota = lane === 'express' ? count : share;
+        budget -= quota;
+        picked.turns.push({ workspace_id, minutes, quota });
+        picked.lanes.set(workspace_id, lane);
+        this.lastServed.set(workspace_id, ++this.turnsGiven);
+      }
+    }
+    return picked;
+  }
+}

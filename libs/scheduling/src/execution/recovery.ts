@@ -1,0 +1,66 @@
+import { Injectable } from '@nestjs/common';
+import type { EntityManager } from 'typeorm';
+import { Doors } from 'tickwork/tenancy';
+import { Clock, rows } from '#foundation';
+import { Dispatcher } from '../dispatch/dispatcher.js';
+import { RunEvents } from '../runs/run-events.js';
+import type { Ending } from './ending.js';
+import { HEARTBEAT_INTERVAL, Leases } from './leases.js';
+import { Settlement, type Ended } from './settlement.js';
+
+const LEASES_PER_TRANSACTION = 100;
+
+const LOST: Ending = { kind: 'lost', error: 'Its worker stopped answering: it crashed, froze or lost the database' };
+
+/** Takes runs back from workers whose lease has run out. */
+@Injectable()
+export class Recovery {
+  constructor(
+    private readonly clock: Clock,
+    private readonly doors: Doors,
+    private readonly leases: Leases,
+    private readonly settlement: Settlement,
+    private readonly events: RunEvents,
+    private readonly dispatcher: Dispatcher,
+  ) {}
+
+  async recoverExpired(): Promise<void> {
+    // After an outage of PostgreSQL every lease looks dead. Live workers get the time to renew theirs.
+    if (this.clock.now().getTime() - this.leases.lastOutageAt < 3 * HEARTBEAT_INTERVAL) return;
+    for (let removed = LEASES_PER_TRANSACTION; removed === LEASES_PER_TRANSACTION;) {
+      const events = await this.doors.system(async (tx) => {
+        const now = this.clock.now();
+        const expired = await lockExpired(tx, now, this.leases.ids);
+        removed = 0;
+        if (expired.length === 0) return [];
+        const lost = (await runsUnder(tx, expired)).map((run) => ({ ...run, ending: LOST }));
+        const { busy, events } = await this.settlement.settle(tx, lost, now);
+        const stay = new Set([...busy].map(({ lease_id }) => lease_id));
+        const gone = expired.filter((id) => !stay.has(id));
+        await rows(tx, 'DELETE FROM tickwork.leases WHERE id = ANY ($1)', [gone]);
+        removed = gone.length;
+        return events;
+      });
+      for (const event of events) this.events.emit(event);
+      if (events.length > 0) this.dispatcher.wake();
+    }
+  }
+}
+
+async function lockExpired(tx: EntityManager, now: Date, own: string[]): Promise<string[]> {
+  const expired = await rows<{ id: string }>(
+    tx,
+    `SELECT id FROM tickwork.leases WHERE expires_at < $1 AND id <> ALL ($2) LIMIT ${LEASES_PER_TRANSACTION} FOR UPDATE SKIP LOCKED`,
+    [now, own],
+  );
+  return expired.map(({ id }) => id);
+}
+
+function runsUnder(tx: EntityManager, leaseIds: string[]): Promise<Omit<Ended, 'ending'>[]> {
+  return rows(
+    tx,
+    `SELECT id, lease_id, schedule_id FROM tickwork.runs
+     WHERE id = ANY (ARRAY(SELECT unnest(run_ids) FROM tickwork.leases WHERE id = ANY ($1))) AND lease_id = ANY ($1)`,
+    [leaseIds],
+  );
+}

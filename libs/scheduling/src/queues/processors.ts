@@ -1,0 +1,35 @@
+import { Processor, WorkerHost } from '@nestjs/bullmq';
+import type { Job } from 'bullmq';
+import { Dispatcher } from '../dispatch/dispatcher.js';
+import { Executor } from '../execution/executor.js';
+import { DISPATCH_QUEUE, RUNS_QUEUE, SWEEPS_QUEUE } from './queues.js';
+import type { RunMessage } from './transport.js';
+
+// They start only once the handlers are known.
+const OPTIONS = { autorun: false, concurrency: 8 };
+
+@Processor(DISPATCH_QUEUE, OPTIONS)
+export class DispatchProcessor extends WorkerHost {
+  constructor(private readonly dispatcher: Dispatcher) {
+    super();
+  }
+
+  async process(): Promise<void> {
+    // Not awaited: ticks must not pile up behind a slow database.
+    this.dispatcher.wake();
+  }
+}
+
+@Processor(RUNS_QUEUE, OPTIONS)
+export class RunsProcessor extends WorkerHost {
+  constructor(private readonly executor: Executor) {
+    super();
+  }
+
+  process(job: Job<RunMessage>): Promise<void> {
+    return this.executor.accept(job.data);
+  }
+}
+
+@Processor(SWEEPS_QUEUE, OPTIONS)
+export class SweepsProcessor extends RunsProcessor {}
