@@ -1,3 +1,6 @@
+import { BooksRestModule } from 'tickwork/books';
+import { MetadataRestModule } from 'tickwork/metadata';
+import { OrdersRestModule } from 'tickwork/orders';
 import { SchedulingRestModule } from 'tickwork/scheduling';
 import { TenancyRestModule } from 'tickwork/tenancy';
 import { serve, type ServeOptions, type Service, type Settings } from '#runtime';
@@ -17,7 +20,14 @@ export function startApi(settings: Settings, options: ApiOptions = {}): Promise<
     port: settings.port,
     worker: withWorker,
     clock,
-    imports: [TenancyRestModule.forRoot({ adminKey, secretKey, requestsPerSecond }), SchedulingRestModule, ...imports],
+    imports: [
+      TenancyRestModule.forRoot({ adminKey, secretKey, requestsPerSecond }),
+      SchedulingRestModule,
+      MetadataRestModule,
+      OrdersRestModule,
+      BooksRestModule,
+      ...imports,
+    ],
     prepare(app) {
       app.useBodyParser('json', { limit: '1mb' });
       mountApiDocs(app);

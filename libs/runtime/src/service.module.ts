@@ -1,4 +1,7 @@
 import { Module, type DynamicModule } from '@nestjs/common';
+import { BooksModule } from 'tickwork/books';
+import { MetadataModule } from 'tickwork/metadata';
+import { OrdersModule } from 'tickwork/orders';
 import { SchedulingModule } from 'tickwork/scheduling';
 import { IdempotencyExpiry, TenancyModule } from 'tickwork/tenancy';
 import type { DataSource } from 'typeorm';
@@ -21,6 +24,9 @@ export class ServiceModule {
         DatabaseModule.forRoot(dataSource),
         TenancyModule,
         SchedulingModule.forRoot({ redis: { url: settings.redisUrl }, deployment, worker, appVersion, clock, notices }),
+        MetadataModule.forRoot({ retentionDays: settings.ledgerRetentionDays }),
+        OrdersModule,
+        BooksModule,
         ...imports,
       ],
       providers: [{ provide: Mode, useValue: { worker } }, ...(worker ? [IdempotencyExpiry] : [])],
