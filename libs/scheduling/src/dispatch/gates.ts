@@ -97,7 +97,7 @@ async function releaseGated(
 ): Promise<string[]> {
   const released = await rows<{ workspace_id: string }>(
     tx,
-    `UPDATE tickwork.runs SET stage = 'timed', wake_at = $6
+    `UPDATE tickwork.runs SET stage = 'timed', wake_at = $6, not_before = $6
      WHERE id = ANY (ARRAY(
        SELECT id FROM unnest($2::text[]) WITH ORDINALITY AS turn (workspace, position), LATERAL (
          SELECT id, started_at FROM tickwork.runs WHERE stage = 'gated' AND handler = $1 AND workspace_id = workspace

@@ -59,7 +59,7 @@ export function judge(run: RunRow, ending: Ending, policies: Policies, handlerIs
 
   switch (ending.kind) {
     case 'returned':
-      return unstarted;
+      return { ...unstarted, not_before: run.not_before };
     case 'expired':
       return { ...unstarted, stage: 'skipped', reason: EXPIRED };
     case 'invalid': {

@@ -57,6 +57,7 @@ export interface RunRow {
   jitter_offset: number;
   stage: Stage;
   wake_at: Date | null;
+  not_before: Date | null;
   started_at: Date | null;
   finished_at: Date | null;
   closed_at: Date | null;
