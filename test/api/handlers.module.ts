@@ -1,5 +1,5 @@
-import { Module } from '@nestjs/common';
-import { FinalFailure, RunHandler, type Run } from 'tickwork/scheduling';
+import { Injectable, Module } from '@nestjs/common';
+import { FinalFailure, RunHandler, Sweep, type Pass, type Run } from 'tickwork/scheduling';
 
 @RunHandler('test.open', { openToRest: true })
 export class OpenHandler {
@@ -13,5 +13,24 @@ export class ClosedHandler {
   async handle(): Promise<void> {}
 }
 
-@Module({ providers: [OpenHandler, ClosedHandler] })
+/** Finds one record, which always fails, in each workspace that it is given. */
+@Injectable()
+export class StuckPass implements Pass {
+  readonly name = 'stuck';
+  readonly options = { attempts: 1 };
+  readonly workspaceIds: string[] = [];
+
+  discover() {
+    return { sql: `SELECT unnest($1::text[]) AS workspace_id, 'r1' AS id`, parameters: [this.workspaceIds] };
+  }
+
+  async apply(): Promise<number> {
+    throw new Error('Still stuck');
+  }
+}
+
+@Sweep('test.sweep', { timing: { kind: 'cron', expression: '0 0 29 2 *' }, passes: [StuckPass] })
+class TestSweep {}
+
+@Module({ providers: [OpenHandler, ClosedHandler, StuckPass, TestSweep] })
 export class HandlersModule {}

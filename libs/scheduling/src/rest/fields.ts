@@ -4,6 +4,7 @@ import { ApiProperty } from '@nestjs/swagger';
 // OpenAPI descriptions of fields that many schemas have. The library's own services validate the values.
 
 export const ID = { type: String, format: 'uuid' } satisfies ApiPropertyOptions;
+export const COUNT = { type: 'integer' } satisfies ApiPropertyOptions;
 export const INSTANT = { type: String, format: 'date-time' } satisfies ApiPropertyOptions;
 export const INSTANT_OR_NULL = { ...INSTANT, nullable: true } satisfies ApiPropertyOptions;
 export const TEXT_OR_NULL = { type: String, nullable: true } satisfies ApiPropertyOptions;

@@ -4,7 +4,7 @@ import { ApiPage, Tx, WorkspaceRoutes } from 'tickwork/tenancy';
 import type { EntityManager } from 'typeorm';
 import type { Page } from '#foundation';
 import type { RunRecord } from '../../runs/run-record.js';
-import { OpenHandlers } from '../open-handlers.js';
+import { OpenHandlers } from '../handlers/open-handlers.js';
 import { toFilter } from '../owner-query.js';
 import { RunRoutes } from './run-routes.js';
 import { RunQuery } from './run.requests.js';

@@ -6,7 +6,7 @@ import type { RunRecord } from '../../runs/run-record.js';
 import type { Schedule } from '../../schedules/schedule.js';
 import { Schedules } from '../../schedules/schedules.js';
 import { StoredRun } from '../runs/run.schemas.js';
-import { Reason } from './schedule.requests.js';
+import { Reason } from '../reason.js';
 import { Backfill, BackfillRange, StoredSchedule } from './schedule.schemas.js';
 
 /** What both a workspace and the operator do with one schedule. */

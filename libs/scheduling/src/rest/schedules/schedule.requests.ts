@@ -16,10 +16,3 @@ export class AdminScheduleQuery extends ScheduleQuery {
   @IsString()
   workspaceId?: string;
 }
-
-export class Reason {
-  @ApiPropertyOptional({ maxLength: 1000 })
-  @IsOptional()
-  @IsString()
-  reason?: string;
-}

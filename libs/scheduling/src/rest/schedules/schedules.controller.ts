@@ -4,7 +4,7 @@ import { ApiPage, Tx, WorkspaceRoutes } from 'tickwork/tenancy';
 import type { EntityManager } from 'typeorm';
 import type { Page } from '#foundation';
 import type { Schedule, ScheduleChange, ScheduleInput } from '../../schedules/schedule.js';
-import { OpenHandlers } from '../open-handlers.js';
+import { OpenHandlers } from '../handlers/open-handlers.js';
 import { toFilter } from '../owner-query.js';
 import { ScheduleRoutes } from './schedule-routes.js';
 import { ScheduleQuery } from './schedule.requests.js';

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { InvalidInput, Refusal, suggest } from '#foundation';
-import { shortText } from '../checks.js';
-import { HandlerRegistry } from '../handlers/handler-registry.js';
+import { shortText } from '../../checks.js';
+import { HandlerRegistry } from '../../handlers/handler-registry.js';
 
 /** A workspace's key reads all of its schedules and runs, but changes only those of handlers that are open to REST. */
 @Injectable()
