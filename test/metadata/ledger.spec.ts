@@ -74,6 +74,19 @@ describe('reading the ledger', () => {
     expect(await read('type=rare')).toMatchObject({ data: [{ type: 'rare' }], hasMore: false });
   });
 
+  it('reads a burst that the statistics have not seen, within the statement timeout', async () => {
+    const fresh = await startBusiness('2027-01-01T12:00:00Z');
+    try {
+      const workspaces = await Promise.all(Array.from({ length: 20 }, () => fresh.workspace()));
+      for (const workspace of workspaces) await workspace.within(appending('first'));
+      await fresh.sql('ALTER TABLE metadata.events SET (autovacuum_enabled = false); ANALYZE');
+      await workspaces[0].within((tx) => ledger.append(tx, Array(100_000).fill({ type: 'burst', data: {} })));
+      expect((await workspaces[0].get('/v1/events?limit=1000')).body.data).toHaveLength(1000);
+    } finally {
+      await fresh.stop();
+    }
+  });
+
   it("shows no other workspace's events, and refuses its cursor", async () => {
     await append('secret');
     const { nextCursor } = await read();

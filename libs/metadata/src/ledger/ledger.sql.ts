@@ -43,17 +43,20 @@ export async function lockHead(tx: EntityManager): Promise<void> {
   );
 }
 
-/** Needs the head's lock, which also keeps the rows where they are. Only committed events can be seen. */
+/**
+ * Needs the head's lock. Only committed events can be seen. `width_bucket` finds each one's rank, as a join would be
+ * planned as a quadratic loop for a workspace whose burst the statistics have not seen yet.
+ */
 export async function givePositions(tx: EntityManager, limit: number): Promise<void> {
   await rows(
     tx,
     `WITH waiting AS MATERIALIZED (
-       SELECT array_agg(ctid ORDER BY append_order) AS addresses
-       FROM (SELECT ctid, append_order FROM metadata.events WHERE position IS NULL ORDER BY append_order LIMIT $1) oldest),
+       SELECT array_agg(append_order ORDER BY append_order) AS ranked, min(append_order) AS first, max(append_order) AS last
+       FROM (SELECT append_order FROM metadata.events WHERE position IS NULL ORDER BY append_order LIMIT $1) oldest),
      positioned AS (
-       UPDATE metadata.events SET position = (SELECT last_position FROM metadata.ledger_heads) + rank
-       FROM unnest((SELECT addresses FROM waiting)) WITH ORDINALITY AS next (address, rank)
-       WHERE ctid = address
+       UPDATE metadata.events
+       SET position = (SELECT last_position FROM metadata.ledger_heads) + width_bucket(append_order, (SELECT ranked FROM waiting))
+       WHERE position IS NULL AND append_order BETWEEN (SELECT first FROM waiting) AND (SELECT last FROM waiting)
        RETURNING position)
      UPDATE metadata.ledger_heads SET last_position = greatest(last_position, (SELECT max(position) FROM positioned))`,
     [limit],

@@ -9,11 +9,14 @@ export async function removeEventsBefore(tx: EntityManager, cutoff: Date): Promi
   if (oldest.length === 0) return 0;
   await lockHead(tx);
   // An event without a position lies past every cursor. An earlier removal that reached no further says nothing more.
+  // The OR keeps the outbox from being joined, which stale statistics could turn into a quadratic loop.
   const { count } = await onlyRow<{ count: number }>(
     tx,
     `WITH gone AS (
        DELETE FROM metadata.events
-       WHERE id < $1 AND NOT EXISTS (SELECT FROM metadata.outbox WHERE event_id = events.id AND event_id < $1)
+       WHERE id < $1 AND (
+         NOT EXISTS (SELECT FROM metadata.outbox WHERE event_id < $1)
+         OR NOT EXISTS (SELECT FROM metadata.outbox WHERE event_id = events.id))
        RETURNING position),
      removal AS (
        SELECT count(*)::float8 AS count,
