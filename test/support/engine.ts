@@ -18,7 +18,7 @@ export interface EngineSetup extends SchedulingTestOptions {
 }
 
 /** A workspace table for handlers to write to. */
-const EFFECTS = `
+export const EFFECTS = `
   CREATE TABLE public.effects (
     n serial, workspace_id text NOT NULL DEFAULT tickwork.current_workspace(), run_id uuid, due_at timestamptz, note text);
   ALTER TABLE effects ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
