@@ -82,6 +82,7 @@ export const schedulesAndRuns = sqlMigration(
     owner_id text COLLATE "C" NOT NULL,
     origin text NOT NULL,
     payload jsonb,
+    correction jsonb, -- a payload put while an attempt was going, for the attempts after it
     policies jsonb,
     worker text,
     app_version text,
