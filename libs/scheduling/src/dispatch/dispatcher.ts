@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import type { EntityManager } from 'typeorm';
 import { Doors } from 'tickwork/tenancy';
 import { chunks, Clock, groupBy } from '#foundation';
 import { EngineSettings } from '../options.js';
@@ -36,20 +37,24 @@ export class Dispatcher extends Chore {
   }
 
   async round(): Promise<Date | null> {
-    let wasMidway = this.isMidway;
+    const rotations = Object.values(this.rotations);
+    for (const rotation of rotations) rotation.beginRound();
     while (!this.stopped) {
       // Asked first, so that nothing is claimed while Redis is down.
       const room = await this.transport.room();
       const now = this.clock.now();
       const { pages, soon } = await this.survey(now);
       let moved = 0;
-      for (const table of this.tables)
-        moved += await this.serve(table, this.rotations[table].pick(pages[table], room), room, now);
+      for (const table of this.tables) {
+        const count = await this.serve(table, this.rotations[table].pick(pages[table], room), room, now);
+        this.rotations[table].noteMoved(count);
+        moved += count;
+      }
       // Neither new occurrences nor retries may always come second.
       if (moved > 0) this.tables.reverse();
-      else if (!(this.isMidway || wasMidway) || room.express === 0) return soon;
-      else if (!this.isMidway) wasMidway = false;
-      wasMidway ||= moved > 0 && this.isMidway;
+      else if (room.express === 0 || rotations.every(({ isDry }) => isDry)) {
+        return soon === undefined ? this.doors.system((tx) => this.nextWake(tx, now)) : soon;
+      }
     }
     return null;
   }
@@ -60,18 +65,18 @@ export class Dispatcher extends Chore {
     if (room && room[lane] >= WINDOW / 2) this.wake();
   }
 
-  private get isMidway(): boolean {
-    return this.rotations.schedules.isMidway || this.rotations.runs.isMidway;
-  }
-
-  private survey(now: Date): Promise<{ pages: Record<DueTable, DueGroup[]>; soon: Date | null }> {
+  /** With nothing due, the round is about to end, and `soon` spares it a transaction. */
+  private survey(now: Date): Promise<{ pages: Record<DueTable, DueGroup[]>; soon?: Date | null }> {
     return this.doors.system(async (tx) => {
       const schedules = await dueGroups(tx, 'schedules', this.rotations.schedules.cursor, now);
       const runs = await dueGroups(tx, 'runs', this.rotations.runs.cursor, now);
       const idle = schedules.length + runs.length === 0;
-      const soon = idle ? await nextWake(tx, now, new Date(now.getTime() + 2 * this.settings.tick)) : null;
-      return { pages: { schedules, runs }, soon };
+      return { pages: { schedules, runs }, soon: idle ? await this.nextWake(tx, now) : undefined };
     });
+  }
+
+  private nextWake(tx: EntityManager, now: Date): Promise<Date | null> {
+    return nextWake(tx, now, new Date(now.getTime() + 2 * this.settings.tick));
   }
 
   private async serve(table: DueTable, { turns, lanes, more }: Turns, room: Room, now: Date): Promise<number> {

@@ -1,5 +1,6 @@
 import type { EntityManager } from 'typeorm';
 import { onlyRow, rows, SECOND } from '#foundation';
+import { NEXT_PAYLOAD } from '../runs/runs.sql.js';
 
 export type DueTable = 'schedules' | 'runs';
 
@@ -74,7 +75,7 @@ export function takeTurnsSql(table: DueTable, columns: string): string {
 export function takeDueRuns(tx: EntityManager, turns: Turn[], now: Date): Promise<ReadyRun[]> {
   return rows(
     tx,
-    `UPDATE tickwork.runs SET stage = 'published', wake_at = $3
+    `UPDATE tickwork.runs SET stage = 'published', wake_at = $3, payload = ${NEXT_PAYLOAD}, correction = NULL
      WHERE id = ANY (ARRAY(${takeTurnsSql('runs', 'id')}))
      RETURNING id, workspace_id, handler`,
     [JSON.stringify(turns), now, new Date(now.getTime() + REPUBLISH_AFTER)],

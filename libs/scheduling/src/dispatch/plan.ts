@@ -10,6 +10,8 @@ const MISSED_AFTER = MINUTE;
 /** Past this many in a row, missed occurrences share one record. */
 const SKIPS_RECORDED_SINGLY = 100;
 
+const OVERLAPPED = { reason: 'The run before it was not finished (overlap: skip)', olderThan: 0 };
+
 export type ClaimedSchedule = Pick<
   ScheduleRow,
   | 'id'
@@ -84,23 +86,21 @@ export function planSchedule(
     const overtaken = successor !== null && successor <= horizon;
 
     const occurrence: Occurrence = { dueAt, stretch };
-    const missed = missedBy(policies, horizon - dueAt, overtaken, dueAt + offset < Number(schedule.resumed_at));
+    const isFree = busySince === null || policies.overlap === 'allow';
+    const overlaps = policies.overlap === 'skip' && busySince !== null && dueAt + offset > busySince;
+    const missed =
+      missedBy(policies, horizon - dueAt, overtaken, dueAt + offset < Number(schedule.resumed_at)) ??
+      (overlaps ? OVERLAPPED : null);
     if (missed) {
       occurrence.skipReason = missed.reason;
       if (++skips > SKIPS_RECORDED_SINGLY && following !== null) {
-        const lastMissed = lastOccurrence(
-          series,
-          following,
-          Math.min(horizon - missed.olderThan, stretch?.until ?? Infinity),
-        );
+        const through = Math.min(horizon - missed.olderThan, stretch?.until ?? Infinity);
+        const lastMissed = lastOccurrence(series, following, through);
         if (lastMissed !== null) occurrence.skippedUntil = following = lastMissed;
       }
-    } else if (busySince === null || policies.overlap === 'allow') {
+    } else if (isFree) {
       busySince ??= now;
       plan.runsMade++;
-    } else if (policies.overlap === 'skip' && dueAt + offset > busySince) {
-      occurrence.skipReason = 'The run before it was not finished (overlap: skip)';
-      skips++;
     } else {
       return { ...plan, waits: true };
     }

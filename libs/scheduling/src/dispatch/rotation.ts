@@ -19,11 +19,28 @@ export interface Turns {
 export class Rotation {
   /** Where the next page of due groups starts. */
   cursor: Omit<DueGroup, 'count'> = START;
+  /** Whether a whole lap of the pages has moved nothing. What is still due is then locked, or has no room. */
+  isDry = false;
+  private lapIsDry = true;
   private readonly lastServed = new Map<string, number>();
   private turnsGiven = 0;
 
-  get isMidway(): boolean {
+  private get isMidway(): boolean {
     return this.cursor !== START;
+  }
+
+  /** Time has passed, so the pages behind the cursor must be looked at again. */
+  beginRound(): void {
+    this.isDry = false;
+    this.lapIsDry = !this.isMidway;
+  }
+
+  /** How much the turns just picked came to. */
+  noteMoved(count: number): void {
+    if (count > 0) this.isDry = this.lapIsDry = false;
+    if (this.isMidway) return;
+    this.isDry = this.lapIsDry;
+    this.lapIsDry = true;
   }
 
   pick(page: DueGroup[], room: Room): Turns {

@@ -4,12 +4,12 @@ import type { EntityManager } from 'typeorm';
 import { Doors, Tenants } from 'tickwork/tenancy';
 import { Clock, HOUR, SECOND } from '#foundation';
 import { EngineSettings } from '../options.js';
-import { toDraft, type Draft } from '../schedules/definition.js';
+import { declaredDraft } from '../schedules/definition.js';
 import { removeSchedules } from '../schedules/lifecycle.js';
 import { save, type WhenItExists } from '../schedules/saving.js';
 import type { ScheduleRow } from '../schedules/schedule.js';
 import { SWEEPS, SYSTEM } from '../scopes.js';
-import { announce, DECLARED_OWNER, leadingVersions, markApplied, strandedSchedules } from './declarations.sql.js';
+import { announce, leadingVersions, markApplied, strandedSchedules } from './declarations.sql.js';
 import { HandlerRegistry } from './handler-registry.js';
 import type { DeclaredSchedule, HandlerDefinition } from './run-handler.js';
 
@@ -120,9 +120,8 @@ export class Declarations implements OnModuleInit {
     workspaceIds: string[],
     whenItExists: WhenItExists,
   ): Promise<ScheduleRow[]> {
-    const { scope, ...declared } = handler.schedule as DeclaredSchedule;
     const now = this.clock.now();
-    const draft: Draft = toDraft(handler, { ...declared, owner: { type: DECLARED_OWNER, id: scope } });
+    const draft = declaredDraft(handler, handler.schedule as DeclaredSchedule);
     const drafts = workspaceIds.map((workspace_id) => ({ ...draft, workspace_id }));
     // A declared timing that has ended must not stop start-up, and must still end the schedules that exist.
     return save(tx, handler, drafts, whenItExists, now, { evenIfEnded: true });

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { DiscoveryService } from '@nestjs/core';
 import { describeError, InvalidInput, suggest } from '#foundation';
+import { declaredDraft } from '../schedules/definition.js';
 import type { HandlerClass } from './handler.js';
 import {
   defineHandler,
@@ -32,7 +33,10 @@ export class HandlerRegistry implements OnModuleInit {
       seen.add(instance);
       try {
         if (!provider.isDependencyTreeStatic()) throw new Error('it must not depend on a request-scoped provider');
-        this.register(defineHandler(metadata.name, metadata.options, instance));
+        const handler = defineHandler(metadata.name, metadata.options, instance);
+        // Checked here, where the error can name the handler.
+        if (handler.schedule) declaredDraft(handler, handler.schedule);
+        this.register(handler);
       } catch (cause) {
         throw new Error(`Handler ${metadata.name} (${instance.constructor.name}): ${describeError(cause)}`, { cause });
       }

@@ -78,6 +78,10 @@ export function defineHandler(name: string, options: HandlerOptions, instance: o
   if (['handle', 'handleBatch', 'perform'].filter((method) => method in instance).length !== 1) {
     throw new InvalidInput('class', 'must have exactly one of the methods handle, handleBatch and perform');
   }
+  if (!Array.isArray(options.formerNames ?? [])) throw new InvalidInput('formerNames', 'must be an array');
+  if (options.payload !== undefined && typeof options.payload !== 'function') {
+    throw new InvalidInput('payload', 'must be a class with class-validator decorators');
+  }
   return {
     name,
     names: [

@@ -6,6 +6,9 @@ import { QUEUED_STAGES, type RunRow, type RunState } from './run-record.js';
 
 export const WAITING_STAGES = `(${QUEUED_STAGES.map((stage) => `'${stage}'`).join(', ')})`;
 
+/** The payload of a run's next attempt. One that is corrected during an attempt keeps, until then, what that attempt got. */
+export const NEXT_PAYLOAD = `CASE WHEN correction IS NULL THEN payload ELSE nullif(correction, 'null') END`;
+
 export const RUN_FAILED = 'run-failed';
 
 export async function readRun(tx: EntityManager, id: string, lock: '' | 'FOR NO KEY UPDATE' = ''): Promise<RunRow> {
@@ -16,6 +19,13 @@ export async function readRun(tx: EntityManager, id: string, lock: '' | 'FOR NO 
 
 export function readRuns(tx: EntityManager, ids: string[]): Promise<RunRow[]> {
   return rows(tx, 'SELECT * FROM tickwork.runs WHERE id = ANY ($1)', [ids]);
+}
+
+/** A finishing attempt locks its run and then its schedule, so whoever wants both for a running run does the same. */
+export async function lockIfRunning(tx: EntityManager, id: string): Promise<void> {
+  await rows(tx, `SELECT FROM tickwork.runs WHERE id = $1 AND stage = 'running' FOR NO KEY UPDATE`, [
+    requireId('run', id),
+  ]);
 }
 
 /** Locks the run's schedule, if it is still there, and has the dispatcher look at it again. */

@@ -3,9 +3,18 @@ import type { EntityManager } from 'typeorm';
 import { Clock, Conflict, InvalidInput, isId, pageById, refuseUnknown, type Page, type PageRequest } from '#foundation';
 import { oneOf, shortText } from '../checks.js';
 import { HandlerRegistry } from '../handlers/handler-registry.js';
+import { checkScope } from '../schedules/definition.js';
 import type { OwnerFilter } from '../schedules/schedule.js';
 import { RUN_STATES, stateOf, toRunRecord, type RunRecord, type RunState } from './run-record.js';
-import { cancelRun, dismissRun, listRuns, readRun, requeueFailures, wakeScheduleOfRun } from './runs.sql.js';
+import {
+  cancelRun,
+  dismissRun,
+  listRuns,
+  lockIfRunning,
+  readRun,
+  requeueFailures,
+  wakeScheduleOfRun,
+} from './runs.sql.js';
 import { forgetStepsFrom, readSteps, type StepRecord } from './steps.sql.js';
 
 export interface RunFilter extends OwnerFilter, PageRequest {
@@ -38,6 +47,7 @@ export class Runs {
     if (filter.order !== undefined) oneOf(filter.order, 'order', ['oldest', 'newest']);
     if (filter.scheduleId !== undefined && !isId(filter.scheduleId))
       throw new InvalidInput('scheduleId', 'must be a UUID');
+    checkScope(filter);
     const handlerNames = this.registry.namesOf(filter.handler);
     return pageById(filter, async (afterId, count) =>
       (await listRuns(tx, { ...filter, handlerNames }, afterId, count)).map(toRunRecord),
@@ -76,6 +86,7 @@ export class Runs {
     action: string,
     from: RunState[],
   ): Promise<{ paused: boolean } | undefined> {
+    await lockIfRunning(tx, id);
     const schedule = await wakeScheduleOfRun(tx, id, this.clock.now());
     const state = stateOf((await readRun(tx, id, 'FOR NO KEY UPDATE')).stage);
     if (!from.includes(state))

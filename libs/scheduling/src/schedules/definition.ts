@@ -1,13 +1,14 @@
 import { DAY, refuseUnknown, toInstant, toMilliseconds, validate } from '#foundation';
 import { asStored, shortText, wholeNumber } from '../checks.js';
+import { DECLARED_OWNER } from '../handlers/declarations.sql.js';
 import type { Owner } from '../handlers/handler.js';
 import { checkPolicies, POLICY_NAMES } from '../handlers/policies.js';
-import type { HandlerDefinition } from '../handlers/run-handler.js';
+import type { DeclaredSchedule, HandlerDefinition } from '../handlers/run-handler.js';
 import { checkTiming } from '../timings/index.js';
 import type { Definition, ScheduleInput } from './schedule.js';
 
 export const CHANGEABLE = ['timing', 'payload', 'limit', 'jitter', ...POLICY_NAMES];
-const INPUT_FIELDS = ['owner', 'key', 'from', ...CHANGEABLE];
+export const INPUT_FIELDS = ['owner', 'key', 'from', ...CHANGEABLE];
 
 /** A checked put. */
 export interface Draft extends Definition {
@@ -24,6 +25,16 @@ export function checkOwner(owner: Owner): Owner {
   return { type: shortText(owner.type, 'owner.type', 100), id: shortText(owner.id, 'owner.id') };
 }
 
+export function checkKey(key: unknown): string {
+  return key === undefined || key === null || key === '' ? '' : shortText(key, 'key');
+}
+
+/** The parts of a list's filter that schedules and runs share. */
+export function checkScope({ owner, workspaceId }: { owner?: Owner; workspaceId?: string }): void {
+  if (owner !== undefined) checkOwner(owner);
+  if (workspaceId !== undefined && workspaceId !== '') shortText(workspaceId, 'workspaceId');
+}
+
 export function toDraft(handler: HandlerDefinition, input: ScheduleInput, workspaceId: string | null = null): Draft {
   refuseUnknown(input, INPUT_FIELDS, '');
   const owner = checkOwner(input.owner);
@@ -34,7 +45,7 @@ export function toDraft(handler: HandlerDefinition, input: ScheduleInput, worksp
     workspace_id: workspaceId,
     owner_type: owner.type,
     owner_id: owner.id,
-    key: input.key === undefined || input.key === null || input.key === '' ? '' : shortText(input.key, 'key'),
+    key: checkKey(input.key),
     timing: checkTiming(input.timing),
     payload,
     policies: Object.keys(policies).length > 0 ? policies : null,
@@ -42,6 +53,10 @@ export function toDraft(handler: HandlerDefinition, input: ScheduleInput, worksp
     jitter_ms: toMilliseconds(input.jitter ?? 0, 'jitter', 0, 7 * DAY),
     from: input.from === undefined ? undefined : toInstant(input.from, 'from'),
   };
+}
+
+export function declaredDraft(handler: HandlerDefinition, { scope, ...declared }: DeclaredSchedule): Draft {
+  return toDraft(handler, { ...declared, owner: { type: DECLARED_OWNER, id: scope } });
 }
 
 /** A stored payload as its handler gets it. Throws if the handler's class refuses it. */

@@ -56,17 +56,15 @@ export async function backfillRuns(
   const undispatched = schedule.superseded?.[0]?.next ?? schedule.next_run_at?.getTime() ?? Infinity;
   const series = seriesOf(schedule.timing);
   const occurrences: Date[] = [];
-  for (
-    let at = series.next(new Date(from.getTime() - 1));
-    at && at <= to && at.getTime() < undispatched;
-    at = series.next(at)
-  ) {
+  let at = series.next(new Date(from.getTime() - 1));
+  for (; at && at <= to && at.getTime() < undispatched; at = series.next(at)) {
     if (occurrences.push(at) > MAX_BACKFILL) {
       throw new InvalidInput('to', `makes a range of more than ${MAX_BACKFILL} occurrences: backfill it in parts`);
     }
     // A long range must not hold up the process.
     if (occurrences.length % 50 === 0) await new Promise(setImmediate);
   }
+  if (at && occurrences.length > 0) await keepRestOfSkip(tx, schedule.id, occurrences, at);
   const queued = await rows(
     tx,
     `INSERT INTO tickwork.runs AS run (id, schedule_id, due_at, stage, queued_at, origin,
@@ -82,4 +80,18 @@ export async function backfillRuns(
   );
   await wakeSchedules(tx, [schedule.id], now);
   return queued.length;
+}
+
+/** A backfill may take over a record that stands for many skipped occurrences. Those from `rest` on then get their own. */
+async function keepRestOfSkip(tx: EntityManager, scheduleId: string, taken: Date[], rest: Date): Promise<void> {
+  await rows(
+    tx,
+    `INSERT INTO tickwork.runs (id, schedule_id, due_at, stage, queued_at, finished_at, closed_at, origin,
+       workspace_id, handler, owner_type, owner_id, payload, policies, reason, skipped_until)
+     SELECT $4, schedule_id, $3, stage, queued_at, finished_at, closed_at, origin,
+       workspace_id, handler, owner_type, owner_id, payload, policies, reason, skipped_until
+     FROM tickwork.runs WHERE schedule_id = $1 AND due_at = ANY ($2) AND skipped_until > $3
+     ON CONFLICT ON CONSTRAINT one_run_per_occurrence DO NOTHING`,
+    [scheduleId, taken, rest, newId(rest)],
+  );
 }

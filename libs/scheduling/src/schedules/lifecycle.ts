@@ -12,17 +12,24 @@ export interface Pause {
   reason: string | null;
 }
 
-/** Pauses locked schedules and holds their waiting runs. A pause that nobody asked for raises a notice. */
+/**
+ * Pauses locked schedules and holds their waiting runs. A pause that nobody asked for raises a notice.
+ * Pausing again leaves alone what was triggered or retried during the pause, unless it cannot run.
+ */
 export async function pauseSchedules(tx: EntityManager, pauses: Pause[], now: Date): Promise<void> {
   if (pauses.length === 0) return;
   const ids = pauses.map(({ schedule }) => schedule.id);
   await rows(
     tx,
-    `WITH held AS (
+    `WITH holding AS (
+       SELECT id FROM unnest($1::uuid[], $2::text[]) AS pause (id, cause) JOIN tickwork.schedules USING (id)
+       WHERE paused_at IS NULL OR cause = 'invalid'
+     ), held AS (
        UPDATE tickwork.runs SET stage = 'parked', wake_at = NULL, forced = false
-       WHERE schedule_id = ANY ($1) AND closed_at IS NULL AND stage IN ${WAITING_STAGES})
+       WHERE schedule_id = ANY (ARRAY(SELECT id FROM holding)) AND closed_at IS NULL AND stage IN ${WAITING_STAGES})
      UPDATE tickwork.schedules s
-     SET paused_at = coalesce(paused_at, $4), pause_reason = coalesce(pause.reason, pause_reason), wake_at = NULL,
+     SET paused_at = coalesce(paused_at, $4), pause_reason = coalesce(pause.reason, pause_reason),
+       wake_at = CASE WHEN paused_at IS NOT NULL THEN wake_at END,
        pause_cause = CASE WHEN pause.cause = 'manual' THEN coalesce(pause_cause, 'manual') ELSE pause.cause END
      FROM unnest($1::uuid[], $2::text[], $3::text[]) AS pause (id, cause, reason)
      WHERE s.id = pause.id AND s.id = ANY ($1)`,

@@ -18,7 +18,7 @@ export function firstOccurrence(timing: Timing, from: Date): Date | null {
 }
 
 /** The schedule under a new definition, or null if nothing differs. No due occurrence is lost or repeated. */
-export function redefine(old: ScheduleRow, definition: Definition, now: Date): Redefinition | null {
+export function redefine(old: ScheduleRow, definition: Definition & { from?: Date }, now: Date): Redefinition | null {
   const { timing, payload, policies, run_limit, jitter_ms } = definition;
   const changes = { timing, payload, policies, run_limit, jitter_ms };
   if (Object.entries(changes).every(([field, value]) => isSame(old[field as keyof Definition], value))) return null;
@@ -31,7 +31,7 @@ export function redefine(old: ScheduleRow, definition: Definition, now: Date): R
   if (timingChanged) {
     const due = dueStretch(old, now);
     if (due) stretches = [...stretches, due];
-    row.next_run_at = nextUnderNewTiming(old, timing, due, now);
+    row.next_run_at = nextUnderNewTiming(old, definition, due, now);
   } else if (old.run_limit !== null && old.runs_made >= old.run_limit && timing.kind !== 'once') {
     row.next_run_at = seriesOf(timing).next(new Date(Math.max(now.getTime(), Number(old.last_due_at))));
   }
@@ -56,7 +56,12 @@ function dueStretch({ timing, payload, next_run_at }: ScheduleRow, now: Date): S
     : null;
 }
 
-function nextUnderNewTiming(old: ScheduleRow, timing: Timing, due: Stretch | null, now: Date): Date | null {
+function nextUnderNewTiming(
+  old: ScheduleRow,
+  { timing, from: notBefore }: { timing: Timing; from?: Date },
+  due: Stretch | null,
+  now: Date,
+): Date | null {
   if (timing.kind === 'once') {
     const at = new Date(timing.at);
     // At or before this mark, the unique key can no longer tell whether the instant has run.
@@ -64,10 +69,7 @@ function nextUnderNewTiming(old: ScheduleRow, timing: Timing, due: Stretch | nul
   }
   const series = seriesOf(timing);
   const oldSeries = workingSeries(old.timing, now.getTime());
-  const lastOfOld = Math.max(
-    old.last_due_at?.getTime() ?? -Infinity,
-    (due && oldSeries && lastOccurrence(oldSeries, due.next - 1, due.until)) ?? -Infinity,
-  );
+  const lastOfOld = Math.max(old.last_due_at?.getTime() ?? -Infinity, endOf(due ?? old.superseded?.at(-1)));
   let after = now.getTime() - 1;
   if (oldSeries?.followsWallClock && series.followsWallClock && oldSeries.timeZone !== series.timeZone) {
     const inNewZone = (instant: number): number =>
@@ -81,7 +83,12 @@ function nextUnderNewTiming(old: ScheduleRow, timing: Timing, due: Stretch | nul
       after = Math.max(after, inNewZone(lastOfOld));
     }
   }
-  return series.next(new Date(Math.max(after, lastOfOld)));
+  return series.next(new Date(Math.max(after, lastOfOld, (notBefore?.getTime() ?? -Infinity) - 1)));
+}
+
+function endOf(stretch: Stretch | undefined): number {
+  const series = stretch && workingSeries(stretch.timing, stretch.next);
+  return series ? (lastOccurrence(series, stretch.next, stretch.until) ?? stretch.next) : (stretch?.next ?? -Infinity);
 }
 
 /** A put must be able to mend a stored timing that no longer works. */

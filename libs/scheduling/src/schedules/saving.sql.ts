@@ -1,5 +1,6 @@
 import type { EntityManager } from 'typeorm';
 import { rows } from '#foundation';
+import { NEXT_PAYLOAD } from '../runs/runs.sql.js';
 import type { Draft } from './definition.js';
 import type { Redefinition } from './redefinition.js';
 import type { ScheduleRow } from './schedule.js';
@@ -64,13 +65,22 @@ export async function storeRedefinitions(tx: EntityManager, changes: Redefinitio
        SELECT * FROM jsonb_to_recordset($1) AS change (id uuid, timing jsonb, payload jsonb, policies jsonb,
          run_limit integer, jitter_ms integer, next_run_at timestamptz, superseded jsonb, corrects text)
      ), unfinished AS (
+       SELECT r.id, r.stage AS seen_stage, change.policies, CASE
+           WHEN corrects = 'all' OR (corrects = 'same' AND r.payload IS NOT DISTINCT FROM old.payload) THEN change.payload
+           ELSE r.payload END AS payload
+       FROM change JOIN tickwork.schedules old USING (id), LATERAL (
+         SELECT id, stage, policies, ${NEXT_PAYLOAD} AS payload FROM tickwork.runs WHERE schedule_id = change.id AND closed_at IS NULL) r
+       WHERE corrects <> 'none' OR r.policies IS DISTINCT FROM change.policies
+     ), free AS MATERIALIZED (
+       -- An attempt that is finishing holds its run, and may be waiting for the schedule.
+       SELECT id FROM tickwork.runs WHERE id = ANY (ARRAY(SELECT id FROM unfinished WHERE seen_stage = 'running'))
+         FOR NO KEY UPDATE SKIP LOCKED
+     ), corrected AS (
        UPDATE tickwork.runs r
-       SET policies = change.policies,
-         payload = CASE WHEN corrects = 'all' OR (corrects = 'same' AND r.payload IS NOT DISTINCT FROM old.payload)
-           THEN change.payload ELSE r.payload END
-       FROM change JOIN tickwork.schedules old USING (id)
-       WHERE r.schedule_id = change.id AND r.closed_at IS NULL AND r.stage <> 'running' AND r.schedule_id = ANY ($3)
-         AND (corrects <> 'none' OR r.policies IS DISTINCT FROM change.policies)
+       SET policies = new.policies, payload = CASE WHEN stage = 'running' THEN r.payload ELSE new.payload END,
+         correction = CASE WHEN stage = 'running' THEN coalesce(new.payload, 'null') END
+       FROM unfinished new
+       WHERE r.id = new.id AND r.closed_at IS NULL AND (seen_stage <> 'running' OR r.id IN (SELECT id FROM free))
      )
      UPDATE tickwork.schedules s
      SET timing = change.timing, payload = change.payload, policies = change.policies, run_limit = change.run_limit,

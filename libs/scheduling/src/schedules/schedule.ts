@@ -26,7 +26,7 @@ export interface ScheduleChange<Payload = unknown> extends PolicyOptions {
 export type ScheduleInput<Payload = unknown> = ScheduleIdentity &
   ScheduleChange<Payload> & {
     timing: Timing;
-    /** A new schedule starts with its first occurrence at or after this instant. Default now. */
+    /** A new schedule starts with its first occurrence at or after this instant, and a changed timing no sooner. Default now. */
     from?: Date | string;
   } & (undefined extends Payload ? unknown : { payload: Payload });
 

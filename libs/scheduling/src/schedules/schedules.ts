@@ -5,7 +5,7 @@ import { oneOf, shortText } from '../checks.js';
 import type { Handler, HandlerClass, Owner, PayloadOf } from '../handlers/handler.js';
 import { HandlerRegistry } from '../handlers/handler-registry.js';
 import { toRunRecord, type RunRecord } from '../runs/run-record.js';
-import { CHANGEABLE, checkOwner, toDraft } from './definition.js';
+import { CHANGEABLE, checkKey, checkOwner, checkScope, INPUT_FIELDS, toDraft } from './definition.js';
 import { backfillRuns, triggerRun } from './extra-runs.js';
 import { pauseSchedules, removeSchedules, resumeSchedule } from './lifecycle.js';
 import { findOutstanding, type Outstanding } from './outstanding.js';
@@ -48,6 +48,7 @@ export class Schedules {
     handler: Named<H>,
     inputs: NoInfer<InputFor<H>>[],
   ): Promise<Schedule[]> {
+    if (!Array.isArray(inputs)) throw new InvalidInput('schedules', 'must be an array');
     if (inputs.length > MAX_BULK) throw new InvalidInput('schedules', `must be at most ${MAX_BULK} in one call`);
     const definition = this.registry.resolve(handler);
     const drafts = inputs.map((input, index) => {
@@ -80,18 +81,17 @@ export class Schedules {
     return toSchedule(await readSchedule(tx, id));
   }
 
-  async find(
-    tx: EntityManager,
-    handler: HandlerClass | string,
-    { owner, key }: ScheduleIdentity,
-  ): Promise<Schedule | null> {
-    const [row] = await schedulesOfOwner(tx, checkOwner(owner), this.registry.namesOf(handler), key ?? '');
+  async find(tx: EntityManager, handler: HandlerClass | string, identity: ScheduleIdentity): Promise<Schedule | null> {
+    refuseUnknown(identity, INPUT_FIELDS, '');
+    const { owner, key } = identity;
+    const [row] = await schedulesOfOwner(tx, checkOwner(owner), this.registry.namesOf(handler), checkKey(key));
     return row ? toSchedule(row) : null;
   }
 
   async list(tx: EntityManager, filter: ScheduleFilter = {}): Promise<Page<Schedule>> {
     refuseUnknown(filter, ['workspaceId', 'owner', 'handler', 'state', 'limit', 'cursor'], '');
     if (filter.state !== undefined) oneOf(filter.state, 'state', SCHEDULE_STATES);
+    checkScope(filter);
     const handlerNames = this.registry.namesOf(filter.handler);
     return pageById(filter, async (afterId, count) =>
       (await listSchedules(tx, { ...filter, handlerNames }, afterId, count)).map(toSchedule),
@@ -110,7 +110,8 @@ export class Schedules {
     only: { handler?: HandlerClass | string; key?: string } = {},
   ): Promise<number> {
     refuseUnknown(only, ['handler', 'key'], '');
-    const found = await schedulesOfOwner(tx, checkOwner(owner), this.registry.namesOf(only.handler), only.key ?? null);
+    const key = only.key === undefined ? null : checkKey(only.key);
+    const found = await schedulesOfOwner(tx, checkOwner(owner), this.registry.namesOf(only.handler), key);
     return removeSchedules(
       tx,
       found.map(({ id }) => id),
@@ -158,6 +159,8 @@ export class Schedules {
     query: { before: Date | string; handlers?: (HandlerClass | string)[]; owner?: Owner },
   ): Promise<Outstanding> {
     refuseUnknown(query, ['before', 'handlers', 'owner'], '');
+    if (query.handlers !== undefined && !Array.isArray(query.handlers))
+      throw new InvalidInput('handlers', 'must be an array');
     const names = query.handlers?.flatMap((handler) => this.registry.namesOf(handler) ?? []) ?? null;
     return findOutstanding(tx, toInstant(query.before, 'before'), names, query.owner && checkOwner(query.owner));
   }

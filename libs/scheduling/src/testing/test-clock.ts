@@ -45,10 +45,11 @@ export class TestClock extends Clock {
 
   /** Milliseconds, or any ISO 8601 duration. Months and years follow the calendar in UTC. */
   plus(duration: Duration): Date {
-    if (typeof duration === 'number') return new Date(this.ms + duration);
+    if (typeof duration === 'number' && Number.isFinite(duration)) return new Date(this.ms + duration);
     try {
       return new Date(
-        Temporal.Instant.fromEpochMilliseconds(this.ms).toZonedDateTimeISO('UTC').add(duration).epochMilliseconds,
+        Temporal.Instant.fromEpochMilliseconds(this.ms).toZonedDateTimeISO('UTC').add(String(duration))
+          .epochMilliseconds,
       );
     } catch {
       throw new InvalidInput('duration', 'must be milliseconds or an ISO 8601 duration, such as PT90S or P13M');

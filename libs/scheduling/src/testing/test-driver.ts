@@ -1,6 +1,7 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { Doors } from 'tickwork/tenancy';
 import { InvalidInput, onlyRow, refuseUnknown, toInstant, type Duration } from '#foundation';
+import { oneOf } from '../checks.js';
 import { Dispatcher } from '../dispatch/dispatcher.js';
 import { Gates } from '../dispatch/gates.js';
 import { Executor } from '../execution/executor.js';
@@ -63,6 +64,7 @@ export class TestDriver implements OnApplicationBootstrap, OnModuleDestroy {
   /** Moves the clock from each due instant to the next. Answers with the runs that it attempted or skipped, in that order. */
   async advanceTo(to: Date | string, options: AdvanceOptions = {}): Promise<RunRecord[]> {
     refuseUnknown(options, ['sweeps'], 'options');
+    oneOf(options.sweeps ?? 'every', 'options.sweeps', ['every', 'latest']);
     const target = toInstant(to, 'to');
     if (target < this.clock.now()) throw new InvalidInput('to', 'must not be in the past');
     const seen = new Map<string, RunRecord>();
