@@ -1,6 +1,6 @@
 # Copy .env.example to .env and fill it in, then: docker compose up --build
 
-x-database-url: &database-url postgres://tickwork:${POSTGRES_PASSWORD:?set it in .env}@postgres:5432/tickwork
+x-database-url: &database-url postgres://postgres:${POSTGRES_PASSWORD:?set it in .env}@postgres:5432/tickwork
 
 x-service: &service
   build: .
@@ -58,13 +58,13 @@ services:
     command: [postgres, -c, max_connections=200]
     shm_size: 256mb
     environment:
-      POSTGRES_USER: tickwork
+      POSTGRES_DB: tickwork
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
     volumes:
       - postgres:/var/lib/postgresql/data
     healthcheck:
       # Over TCP, because the image's first-run server answers on the socket before it is ready.
-      test: [CMD, pg_isready, --host=127.0.0.1, --username=tickwork]
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=postgres]
       interval: 2s
       retries: 30
 

@@ -7,7 +7,8 @@ import { type Account, canReach } from '../programs/accounts.js';
 import type { Installation } from '../programs/installations.js';
 import { run } from '../programs/run.js';
 
-export const SUPERUSER = 'tickwork';
+// Not tickwork: the search path would then put this user's own tables into our schema of that name.
+export const SUPERUSER = 'postgres';
 const REACHABLE_BY_ALL = '/var/lib/tickwork';
 
 export function dataFolder(site: Site): string {
