@@ -1,11 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
-import { onlyRow, rows } from '#foundation';
 import { postponeProbe, readHolds } from '../handlers/holds.js';
 import type { HandlerDefinition } from '../handlers/run-handler.js';
+import { countRunning, lockAdmission, lockRateLimit, storeGrants, type Grant } from './admission.sql.js';
 
 type RateLimit = NonNullable<HandlerDefinition['rateLimit']>;
-type Grant = [at: number, count: number];
 
 /** Grants within one such part of a rate limit's span are stored as one, which bounds the log. */
 const GRANT_RESOLUTION = 1 / 100;
@@ -29,9 +28,7 @@ export class Admission {
     let holds = await readHolds(tx, handler.names);
     const probeIsDue = (): boolean => holds.every(({ probe_at }) => probe_at && probe_at <= now);
     if (handler.limit || (holds.length > 0 && probeIsDue())) {
-      await rows(tx, `SELECT pg_advisory_xact_lock(hashtextextended('tickwork.admission:' || $1, 0))`, [
-        handler.limit?.key ?? handler.name,
-      ]);
+      await lockAdmission(tx, handler.limit?.key ?? handler.name);
       if (holds.length > 0) holds = await readHolds(tx, handler.names);
     }
     if (holds.length > 0) {
@@ -65,30 +62,12 @@ export class Admission {
     const partOf = (at: number): number => Math.floor(at / (per * GRANT_RESOLUTION));
     const last = grants.at(-1);
     const at = Math.max(now.getTime(), last?.[0] ?? 0);
-    const log =
+    const log: Grant[] =
       last && partOf(last[0]) === partOf(at)
         ? [...grants.slice(0, -1), [at, last[1] + started]]
         : [...grants, [at, started]];
-    await rows(tx, 'UPDATE tickwork.rate_limits SET grants = $2 WHERE name = $1', [name, JSON.stringify(log)]);
+    await storeGrants(tx, name, log);
   }
-}
-
-export async function holdRateLimit(tx: EntityManager, name: string, until: Date): Promise<void> {
-  await rows(tx, 'UPDATE tickwork.rate_limits SET held_until = greatest(held_until, $2) WHERE name = $1', [
-    name,
-    until,
-  ]);
-}
-
-/** A permit is a run under a lease, so only that lease's holder can free it. */
-async function countRunning(tx: EntityManager, key: string): Promise<number> {
-  const { count } = await onlyRow<{ count: number }>(
-    tx,
-    `SELECT count(*)::integer FROM tickwork.runs
-     WHERE id = ANY (ARRAY(SELECT unnest(run_ids) FROM tickwork.leases WHERE limit_key = $1)) AND lease_id IS NOT NULL`,
-    [key],
-  );
-  return count;
 }
 
 /** A sliding window, since a token bucket lets twice the limit through in one span. */
@@ -97,11 +76,7 @@ async function rateAllowance(
   { name, max, per }: RateLimit,
   now: Date,
 ): Promise<Omit<Allowance, 'probe'>> {
-  const stored = await onlyRow<{ grants: Grant[]; held_until: Date | null }>(
-    tx,
-    `INSERT INTO tickwork.rate_limits (name) VALUES ($1) ON CONFLICT (name) DO UPDATE SET name = $1 RETURNING grants, held_until`,
-    [name],
-  );
+  const stored = await lockRateLimit(tx, name);
   const grants = stored.grants.filter(([at]) => at > now.getTime() - per);
   if (stored.held_until && stored.held_until > now) return { count: 0, opensAt: stored.held_until, grants };
   const count = Math.max(0, max - grants.reduce((sum, [, granted]) => sum + granted, 0));

@@ -23,6 +23,11 @@ export function isLockConflict(error: unknown): boolean {
   return isDatabaseFault(error) && ['40001', '40P01', '55P03'].includes(codeOf(error) ?? '');
 }
 
+/** An outage also shows as a timeout, or as an error from a connection that is not ours. */
+export function duringOutage(ending: Ending): Ending {
+  return ending.kind === 'failed' && !ending.final ? { kind: 'interrupted', error: ending.error } : ending;
+}
+
 /** `shared` says that other runs were in the same transaction. */
 export function endingOf(thrown: unknown, now: Date, shared = false): Ending {
   const error = describeError(thrown);

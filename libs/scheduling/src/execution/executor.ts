@@ -8,13 +8,12 @@ import { HandlerRegistry } from '../handlers/handler-registry.js';
 import { isSweep, type HandlerDefinition } from '../handlers/run-handler.js';
 import { EngineSettings } from '../options.js';
 import type { RunMessage } from '../queues/transport.js';
-import { readPayload } from '../schedules/definition.js';
 import { Batcher } from './batcher.js';
 import { Capacities } from './capacities.js';
 import type { Patience } from './capacity.js';
 import { ShuttingDown } from './cutoff.js';
 import type { Ending } from './ending.js';
-import { Leases, type LeasedRun } from './leases.js';
+import { Leases, payloadOf, type LeasedRun } from './leases.js';
 import { unpublish } from './leases.sql.js';
 import { Outcomes } from './outcomes.js';
 import { SteppedRunner } from './stepped-runner.js';
@@ -160,7 +159,7 @@ export class Executor {
     const lateness = run.startedAt.getTime() - run.due_at.getTime() - run.jitter_offset;
     if (expiresAfter && run.origin === 'timing' && !run.tried && lateness > expiresAfter) return { kind: 'expired' };
     try {
-      run.payload = readPayload(run.handler, run.payload);
+      run.unusedPayload = payloadOf(run);
       return undefined;
     } catch (error) {
       return { kind: 'invalid', error: describeError(error) };

@@ -13,11 +13,12 @@ export type StartedRow = Pick<
   | 'origin'
   | 'due_at'
   | 'jitter_offset'
-  | 'payload'
   | 'policies'
   | 'failures'
   | 'losses'
 > & {
+  /** As JSON text, which no handler can change. */
+  payload: string | null;
   /** It has been executed before. */
   tried: boolean;
 };
@@ -46,7 +47,7 @@ export function startRuns(
        WHERE id = ANY (ARRAY(
          SELECT id FROM tickwork.runs WHERE id = ANY ($1) AND stage = 'published'
          ORDER BY id LIMIT $2 FOR NO KEY UPDATE SKIP LOCKED))
-       RETURNING id, schedule_id, workspace_id, owner_type, owner_id, origin, due_at, jitter_offset, payload, policies, failures, losses,
+       RETURNING id, schedule_id, workspace_id, owner_type, owner_id, origin, due_at, jitter_offset, payload::text, policies, failures, losses,
          ended_attempts IS NOT NULL AS tried
      ), lease AS (
        INSERT INTO tickwork.leases (id, run_ids, limit_key, expires_at)

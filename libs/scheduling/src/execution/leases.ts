@@ -5,6 +5,7 @@ import { Clock, SECOND } from '#foundation';
 import type { RunDetails } from '../handlers/handler.js';
 import type { HandlerDefinition } from '../handlers/run-handler.js';
 import { EngineSettings } from '../options.js';
+import { readPayload } from '../schedules/definition.js';
 import { toWorkspaceId } from '../scopes.js';
 import { Admission } from './admission.js';
 import { LeaseLost } from './fence.js';
@@ -19,12 +20,21 @@ export interface LeasedRun extends StartedRow {
   lease_id: string;
   startedAt: Date;
   probe: boolean;
+  /** Its checked payload, until a handler has been given it. */
+  unusedPayload?: unknown;
   result?: unknown;
   /** Cuts off the attempt that is going. */
   abort?: (reason: Error) => void;
 }
 
+export function payloadOf({ handler, payload }: LeasedRun): unknown {
+  return readPayload(handler, payload === null ? null : JSON.parse(payload));
+}
+
+/** Each call has a payload of its own: a run that is redone must not see what the handler changed the first time. */
 export function detailsOf(run: LeasedRun): RunDetails {
+  const payload = run.unusedPayload ?? payloadOf(run);
+  run.unusedPayload = undefined;
   return {
     id: run.id,
     scheduleId: run.schedule_id,
@@ -33,15 +43,15 @@ export function detailsOf(run: LeasedRun): RunDetails {
     dueAt: new Date(run.due_at),
     origin: run.origin,
     attempt: run.failures + 1,
-    payload: run.payload,
+    payload,
   };
 }
 
 /** Takes runs under a lease, and keeps the lease alive until each of them has ended. */
 @Injectable()
 export class Leases {
-  /** When a heartbeat last failed. */
-  lastOutageAt = -Infinity;
+  private lastOutageAt = -Infinity;
+  private heartbeatSentAt = Infinity;
   private readonly going = new Map<string, Set<LeasedRun>>();
   private readonly forfeited = new Set<string>();
   private ended: string[] = [];
@@ -60,6 +70,11 @@ export class Leases {
 
   get runs(): LeasedRun[] {
     return [...this.going.values()].flatMap((runs) => [...runs]);
+  }
+
+  /** Whether a heartbeat has failed since that instant, or has long been waiting for its answer. */
+  sawOutageSince(instant: number): boolean {
+    return this.lastOutageAt >= instant || performance.now() - this.heartbeatSentAt > HEARTBEAT_INTERVAL;
   }
 
   /** Starts those that the handler has room for, and leaves the rest at its gate. */
@@ -106,6 +121,7 @@ export class Leases {
   async heartbeat(): Promise<void> {
     const { runs, ended } = this;
     this.ended = [];
+    this.heartbeatSentAt = performance.now();
     try {
       const held = await (this.own?.doors ?? this.doors).system(async (tx) => {
         await renewLeases(tx, this.ids, ended, new Date(this.clock.now().getTime() + LEASE));
@@ -115,6 +131,8 @@ export class Leases {
     } catch (error) {
       this.lastOutageAt = this.clock.now().getTime();
       throw error;
+    } finally {
+      this.heartbeatSentAt = Infinity;
     }
   }
 

@@ -9,7 +9,7 @@ import { RunEvents } from '../runs/run-events.js';
 import { toWorkspaceId } from '../scopes.js';
 import { Batcher } from './batcher.js';
 import { Breaker } from './breaker.js';
-import type { Ending } from './ending.js';
+import { duringOutage, isLockConflict, type Ending } from './ending.js';
 import { Leases, type LeasedRun } from './leases.js';
 import { Settlement, type Ended } from './settlement.js';
 
@@ -60,7 +60,7 @@ export class Outcomes {
 
   /** Keeps trying for as long as PostgreSQL is away, so that its outage is not taken for the run's loss. */
   async ended(runs: LeasedRun[], ending: Ending): Promise<void> {
-    await Promise.all(runs.map((run) => this.settle(run, this.withBreaker(run, ending))));
+    await Promise.all(runs.map((run) => this.settle(run, this.weigh(run, ending))));
     if (runs.length > 0) this.dispatcher.wake();
     if (runs[0]?.handler.limit) this.gates.wake();
   }
@@ -70,7 +70,8 @@ export class Outcomes {
     this.abandoned = true;
   }
 
-  private withBreaker(run: LeasedRun, ending: Ending): Ending {
+  private weigh(run: LeasedRun, ending: Ending): Ending {
+    if (this.leases.sawOutageSince(run.startedAt.getTime())) return duringOutage(ending);
     // Retries would let a few workspaces with bad data trip it again and again.
     if (ending.kind !== 'failed' || ending.final || run.tried) return ending;
     if (!this.breaker.failed(run.handler, run.workspace_id, this.clock.now())) return ending;
@@ -97,6 +98,7 @@ export class Outcomes {
           this.logger.error(`The end of run ${id} could not be recorded: ${describeError(error)}`);
           break;
         }
+        if (!isLockConflict(error)) ending = duringOutage(ending);
       }
       await pause(wait);
     }

@@ -1,14 +1,12 @@
 import { Injectable } from '@nestjs/common';
-import type { EntityManager } from 'typeorm';
 import { Doors } from 'tickwork/tenancy';
-import { Clock, rows } from '#foundation';
+import { Clock } from '#foundation';
 import { Dispatcher } from '../dispatch/dispatcher.js';
 import { RunEvents } from '../runs/run-events.js';
 import type { Ending } from './ending.js';
 import { HEARTBEAT_INTERVAL, Leases } from './leases.js';
-import { Settlement, type Ended } from './settlement.js';
-
-const LEASES_PER_TRANSACTION = 100;
+import { deleteLeases, LEASES_PER_TRANSACTION, lockExpired, runsUnder } from './recovery.sql.js';
+import { Settlement } from './settlement.js';
 
 const LOST: Ending = { kind: 'lost', error: 'Its worker stopped answering: it crashed, froze or lost the database' };
 
@@ -26,7 +24,7 @@ export class Recovery {
 
   async recoverExpired(): Promise<void> {
     // After an outage of PostgreSQL every lease looks dead. Live workers get the time to renew theirs.
-    if (this.clock.now().getTime() - this.leases.lastOutageAt < 3 * HEARTBEAT_INTERVAL) return;
+    if (this.leases.sawOutageSince(this.clock.now().getTime() - 3 * HEARTBEAT_INTERVAL)) return;
     for (let removed = LEASES_PER_TRANSACTION; removed === LEASES_PER_TRANSACTION;) {
       const events = await this.doors.system(async (tx) => {
         const now = this.clock.now();
@@ -37,7 +35,7 @@ export class Recovery {
         const { busy, events } = await this.settlement.settle(tx, lost, now);
         const stay = new Set([...busy].map(({ lease_id }) => lease_id));
         const gone = expired.filter((id) => !stay.has(id));
-        await rows(tx, 'DELETE FROM tickwork.leases WHERE id = ANY ($1)', [gone]);
+        await deleteLeases(tx, gone);
         removed = gone.length;
         return events;
       });
@@ -45,22 +43,4 @@ export class Recovery {
       if (events.length > 0) this.dispatcher.wake();
     }
   }
-}
-
-async function lockExpired(tx: EntityManager, now: Date, own: string[]): Promise<string[]> {
-  const expired = await rows<{ id: string }>(
-    tx,
-    `SELECT id FROM tickwork.leases WHERE expires_at < $1 AND id <> ALL ($2) LIMIT ${LEASES_PER_TRANSACTION} FOR UPDATE SKIP LOCKED`,
-    [now, own],
-  );
-  return expired.map(({ id }) => id);
-}
-
-function runsUnder(tx: EntityManager, leaseIds: string[]): Promise<Omit<Ended, 'ending'>[]> {
-  return rows(
-    tx,
-    `SELECT id, lease_id, schedule_id FROM tickwork.runs
-     WHERE id = ANY (ARRAY(SELECT unnest(run_ids) FROM tickwork.leases WHERE id = ANY ($1))) AND lease_id = ANY ($1)`,
-    [leaseIds],
-  );
 }

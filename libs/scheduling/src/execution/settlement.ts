@@ -9,7 +9,7 @@ import { stateOf, type RunRow } from '../runs/run-record.js';
 import { RUN_FAILED } from '../runs/runs.sql.js';
 import { pauseSchedules, type Pause } from '../schedules/lifecycle.js';
 import { SWEEPS, SYSTEM, toWorkspaceId } from '../scopes.js';
-import { holdRateLimit } from './admission.js';
+import { holdRateLimit } from './admission.sql.js';
 import type { Ending } from './ending.js';
 import type { Held } from './fence.js';
 import { stillHeld } from './leases.sql.js';

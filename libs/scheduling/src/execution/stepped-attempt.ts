@@ -8,10 +8,11 @@ import { readSteps, storeStep, type StepRecord } from '../runs/steps.sql.js';
 import { doorOf } from '../scopes.js';
 import type { Capacity } from './capacity.js';
 import type { Cutoff } from './cutoff.js';
-import { finishRunsSql, holdRunSql, wokeSchedule } from './fence.js';
+import { codeOf, finishRunsSql, holdRunSql, wokeSchedule } from './fence.js';
 import { detailsOf, type LeasedRun } from './leases.js';
 
 const MAX_STEPS = 1000;
+const READ_ONLY = '25006';
 
 /** What a sweep needs to fence the transactions that it opens itself. */
 export interface FencedRun<Payload = unknown> extends SteppedRun<Payload> {
@@ -27,6 +28,7 @@ export class SteppedAttempt {
   private stored?: Promise<StepRecord[]>;
   private nextPosition = 0;
   private readonly called = new Set<string>();
+  private readonly pending = new Set<Promise<unknown>>();
   private readonly open = new Map<Transaction, (reason: Error) => void>();
 
   constructor(
@@ -38,14 +40,24 @@ export class SteppedAttempt {
   ) {}
 
   get context(): FencedRun {
-    const { cutoff, step, read, commit, progress } = this;
+    const { cutoff, commit } = this;
     return {
       ...detailsOf(this.run),
-      ...{ step, read, commit, progress, fenceSql: holdRunSql(this.run) },
+      step: (name, work, options) => this.track(this.step(name, work, options)),
+      read: (work) => this.track(this.read(work)),
+      progress: (value) => this.track(this.progress(value)),
+      commit,
+      fenceSql: holdRunSql(this.run),
       get signal() {
         return cutoff.signal;
       },
     };
+  }
+
+  /** Waits for the calls that the handler did not await, and throws if one of them fails. */
+  async finishCalls(): Promise<void> {
+    while (this.pending.size > 0 && !this.closing) await Promise.all(this.pending);
+    await this.closing;
   }
 
   end(): void {
@@ -94,6 +106,10 @@ export class SteppedAttempt {
     this.transact(async (tx) => {
       await rows(tx, 'SET TRANSACTION READ ONLY');
       return work(tx);
+    }).catch((cause: unknown) => {
+      // Anywhere else this code means a standby, and is retried for ever at no cost.
+      if (codeOf(cause) !== READ_ONLY) throw cause;
+      throw new FinalFailure(`A read cannot write: ${describeError(cause)}. Use commit`, { cause });
     });
 
   private readonly progress: SteppedRun['progress'] = async (value) => {
@@ -116,6 +132,14 @@ export class SteppedAttempt {
     closing.catch(() => undefined);
     return closing;
   };
+
+  /** This also keeps a call that nobody awaits from ending the process with an unhandled rejection. */
+  private track<Result>(call: Promise<Result>): Promise<Result> {
+    const forget = (): boolean => this.pending.delete(call);
+    this.pending.add(call);
+    call.then(forget, forget);
+    return call;
+  }
 
   private async fenced(work: Work<unknown>): Promise<void> {
     await this.transact(work, (transaction) => transaction.commit(holdRunSql(this.run)));

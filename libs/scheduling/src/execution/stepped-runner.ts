@@ -38,7 +38,7 @@ export class SteppedRunner {
       const result = await cutoff
         .race(async () => {
           const returned = await (run.handler.instance as SteppedHandler).perform(attempt.context);
-          await attempt.closing;
+          await attempt.finishCalls();
           return returned;
         })
         .finally(() => {

@@ -1,5 +1,7 @@
 import { DAY, toMilliseconds, type Duration } from '#foundation';
 
+const isStorable = (instant: number): boolean => instant >= 0 && instant < Date.UTC(10_000, 0);
+
 /** Throw it to fail the run now, with no further attempt. */
 export class FinalFailure extends Error {
   override readonly name = 'FinalFailure';
@@ -13,7 +15,7 @@ export class Snooze extends Error {
   constructor(until: Duration | Date, reason = 'Snoozed') {
     super(reason);
     this.until = typeof until === 'object' ? until : toMilliseconds(until, 'snooze', 0, 366 * DAY);
-    if (Number.isNaN(Number(this.until))) throw new RangeError('Cannot snooze until an invalid date');
+    if (!isStorable(Number(this.until))) throw new RangeError('Cannot snooze until an invalid date');
   }
 
   endsAt(now: Date): Date {
@@ -33,6 +35,6 @@ export class RetryAfter extends Snooze {
   static fromHeader(header: string | null | undefined): RetryAfter {
     const text = header?.trim() ?? '';
     if (/^\d+(\.\d+)?$/.test(text)) return new RetryAfter(Math.min(Number(text) * 1000, 366 * DAY));
-    return new RetryAfter(text.endsWith('GMT') && Date.parse(text) ? new Date(text) : 'PT1M');
+    return new RetryAfter(text.endsWith('GMT') && isStorable(Date.parse(text)) ? new Date(text) : 'PT1M');
   }
 }

@@ -72,10 +72,11 @@ export class LiveWorker implements OnApplicationBootstrap, OnModuleDestroy {
   };
 
   private repeat(name: string, ms: number, task: () => Promise<unknown>): () => Promise<void> {
+    let lastError: string | undefined;
     return this.clock.repeat(ms, async () => {
-      await task().catch((error: unknown) =>
-        this.logger.warn(`${name} failed, and will be tried again: ${describeError(error)}`),
-      );
+      const error = await task().then(() => undefined, describeError);
+      if (error && error !== lastError) this.logger.warn(`${name} failed, and will be tried again: ${error}`);
+      lastError = error;
     });
   }
 }

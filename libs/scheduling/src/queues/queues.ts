@@ -1,5 +1,5 @@
 import { InjectQueue } from '@nestjs/bullmq';
-import { Injectable, Logger } from '@nestjs/common';
+import { Injectable, Logger, type BeforeApplicationShutdown } from '@nestjs/common';
 import type { Queue } from 'bullmq';
 import { describeError, SECOND } from '#foundation';
 import { Transport, WINDOW, type Room, type RunMessage } from './transport.js';
@@ -20,7 +20,7 @@ export function jobId(kind: string, of: string | number): string {
 
 /** The three BullMQ queues. */
 @Injectable()
-export class Queues extends Transport {
+export class Queues extends Transport implements BeforeApplicationShutdown {
   private readonly logger = new Logger(Queues.name);
   private unanswered?: Promise<unknown>;
   private lastComplaint = -Infinity;
@@ -36,6 +36,11 @@ export class Queues extends Transport {
 
   get all(): Queue[] {
     return [this.dispatch, this.runs, this.sweeps];
+  }
+
+  /** A polite close would wait for Redis to come back. By now no message is on its way. */
+  async beforeApplicationShutdown(): Promise<void> {
+    await Promise.all(this.all.map((queue) => queue.getBackend().close(true)));
   }
 
   isReachable(): Promise<boolean> {
