@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { afterEach, expect, it } from '@jest/globals';
 import { startApi } from '#api';
+import { startRedis } from '#local-servers';
 import { readSettings } from '#runtime';
 import { startWorker } from '#worker';
 import { createEmptyDatabase } from '../support/database.js';
@@ -62,6 +63,17 @@ it('reads and writes with Redis down, and says that it is down', async () => {
   expect((await service.admin.get('/admin/queues/api/queues')).body.status).toBe(503);
   const worker = await started(startWorker(service.settings));
   expect(await new Client(worker.url).get('/health/ready')).toMatchObject({ status: 503, body: { redis: 'down' } });
+});
+
+it('stops a worker that has lost Redis', async () => {
+  const redis = await started(startRedis());
+  const service = await started(startService({ withWorker: true, env: { REDIS_URL: redis.url } }));
+  const redisIs = (state) =>
+    eventually(async () => (await service.anonymous.get('/health/ready')).body.redis === state);
+  await redisIs('up');
+  await redis.halt({ crash: true });
+  await redisIs('down');
+  await expect(service.stop()).resolves.toBeUndefined();
 });
 
 it('is live but not ready while a migration is pending, or PostgreSQL is gone', async () => {
