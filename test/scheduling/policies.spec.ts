@@ -49,14 +49,22 @@ describe('a 90-second run on a 60-second schedule', () => {
     ['allow', ['00:01:30', '00:01:00', '00:02:00']],
   ])('with overlap: %s', async (overlap, starts) => {
     await put({ timing: cron('* * * * *'), overlap });
-    Work.does = ({ dueAt }) => timesEqual(dueAt, at('00:00')) && busyUntil(at('00:01:30'))();
+    Work.does = ({ dueAt }) => dueAt < at('00:01') && busyUntil(at('00:01:30'))();
     await advance('PT2M');
     const all = await history();
     expect(all.map((run) => run.startedAt)).toEqual(starts.map((time) => time && at(time)));
     if (overlap === 'skip')
       expect(all[1]).toMatchObject({ state: 'skipped', reason: expect.stringContaining('overlap') });
   });
-  const timesEqual = (a: Date, b: Date) => a.getTime() === b.getTime();
+});
+
+test('overlap: skip also skips an occurrence that overtakes a waiting one', async () => {
+  const { id } = await put({ overlap: 'skip', catchUp: 'latest' });
+  outage('PT1H');
+  await schedules.trigger(id);
+  Work.does = busyUntil(at('02:00'));
+  await advance('PT2H');
+  expect(states(await history())).toEqual(['00:30 skipped', '01:00 succeeded', '01:30 skipped', '02:30 succeeded']);
 });
 
 describe('a month’s outage of an every-second schedule', () => {

@@ -119,6 +119,13 @@ describe('a new zone', () => {
     }
   });
 
+  test('loses no wall time that lies before the last run in the new zone', async () => {
+    await put({ timing: cron('0 9,13 * * *', 'America/New_York') });
+    await advance('PT14H30M');
+    await put({ timing: cron('0 9,13 * * *', 'Europe/Berlin') });
+    expect(instants(await advance('PT18H'))).toEqual([at('12:00'), at('08:00', 1)]);
+  });
+
   test('and back again repeats nothing', async () => {
     await put(nine('America/New_York'));
     outage('PT10H');

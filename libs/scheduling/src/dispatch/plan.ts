@@ -49,7 +49,7 @@ export interface Plan {
   next: number | null;
   superseded: Stretch[];
   runsMade: number;
-  /** Null when the schedule has ended, or waits for one of its runs. */
+  /** Null when the schedule has ended, or waits for nothing but one of its runs. */
   wakeAt: number | null;
   waits: boolean;
 }
@@ -102,7 +102,8 @@ export function planSchedule(
       busySince ??= now;
       plan.runsMade++;
     } else {
-      return { ...plan, waits: true };
+      const missedAt = whenMissed(policies, dueAt, successor);
+      return { ...plan, waits: true, wakeAt: missedAt === Infinity ? null : missedAt + offset };
     }
 
     plan.occurrences.push(occurrence);
@@ -138,4 +139,10 @@ function missedBy(
     return { reason: 'Its time was missed (catchUp: none)', olderThan: 0 };
   }
   return expiresAfter !== null && lateness > expiresAfter ? { reason: EXPIRED, olderThan: expiresAfter + 1 } : null;
+}
+
+/** When an occurrence that waits its turn comes to be missed. The ones behind it are judged from then on. */
+function whenMissed({ catchUp, expiresAfter }: Policies, dueAt: number, successor: number | null): number {
+  const grace = Math.min(expiresAfter ?? Infinity, catchUp === 'none' ? MISSED_AFTER : Infinity);
+  return Math.min(dueAt + grace + 1, catchUp === 'all' ? Infinity : (successor ?? Infinity));
 }

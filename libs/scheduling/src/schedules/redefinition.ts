@@ -70,7 +70,7 @@ function nextUnderNewTiming(
   const series = seriesOf(timing);
   const oldSeries = workingSeries(old.timing, now.getTime());
   const lastOfOld = Math.max(old.last_due_at?.getTime() ?? -Infinity, endOf(due ?? old.superseded?.at(-1)));
-  let after = now.getTime() - 1;
+  let after = Math.max(now.getTime() - 1, lastOfOld);
   if (oldSeries?.followsWallClock && series.followsWallClock && oldSeries.timeZone !== series.timeZone) {
     const inNewZone = (instant: number): number =>
       sameWallTime(new Date(instant), oldSeries.timeZone, series.timeZone).getTime();
@@ -79,11 +79,13 @@ function nextUnderNewTiming(
       // Go on from the same wall time, even if it is past in the new zone. A gap may have moved `pending` later.
       const from = pending - LONGEST_USUAL_GAP;
       after = inNewZone(lastOccurrence(oldSeries, from, pending - 1) ?? from);
+      // Two wall times that land on one instant are one occurrence.
+      if (series.next(new Date(after))?.getTime() === lastOfOld) after = lastOfOld;
     } else if (Number.isFinite(lastOfOld)) {
       after = Math.max(after, inNewZone(lastOfOld));
     }
   }
-  return series.next(new Date(Math.max(after, lastOfOld, (notBefore?.getTime() ?? -Infinity) - 1)));
+  return series.next(new Date(Math.max(after, (notBefore?.getTime() ?? -Infinity) - 1)));
 }
 
 function endOf(stretch: Stretch | undefined): number {
