@@ -123,10 +123,12 @@ test.each([
   ['handleBatch', ['lost succeeded', 'lost failed', 'lost succeeded']],
 ])('a hang in %s counts only against the run that hangs alone', async (shape, expected) => {
   const others = latch();
-  let hangs = 0;
+  let [hangs, hadCompany] = [0, false];
   const act = async (runs: Run[]) => {
     for (const run of runs) await write(run);
     if (!runs.some(({ payload }) => payload.n === 1)) return;
+    const [{ count }] = await runs[0].tx.query('SELECT count(*) FROM effects WHERE xmin = pg_current_xact_id()::xid');
+    hadCompany ||= count > 1;
     // Time must not pass under the neighbours' own attempts.
     if (hangs++ > 0) await others.opened;
     engine.clock.advance('PT10S');
@@ -140,11 +142,8 @@ test.each([
   void engine.seen('hang', 'succeeded', 2).then(others.open);
   await engine.due(Hang, numbered(3));
   await engine.driver.runDue();
-  const outcomes = await engine.outcomes('hang');
-  // On a slow machine the first run's time slice ends, and the hang has no company.
-  expect(shape === 'handle' && outcomes[1] === 'failed' ? [outcomes[0], 'lost failed', outcomes[2]] : outcomes).toEqual(
-    expected,
-  );
+  // On a slow machine the first run uses up the time slice, and the hang has no company.
+  expect(await engine.outcomes('hang')).toEqual(hadCompany ? expected : ['succeeded', 'failed', 'succeeded']);
   expect(notes(await engine.effects())).toEqual([0, 2]);
 });
 
