@@ -38,10 +38,12 @@ class Wrapper {
 
   /** OFFSET 0 keeps this one look-up a candidate, however many records have just been set aside. */
   isReady({ pass, now }: CandidateSearch): string {
-    return `candidate.id IS NOT NULL AND NOT EXISTS (
+    const ofPass = `aside.pass = ${this.bind(pass)}`;
+    const noneSetAside = `NOT EXISTS (SELECT FROM tickwork.set_aside_records aside WHERE ${ofPass})`;
+    return `candidate.id IS NOT NULL AND (${noneSetAside} OR NOT EXISTS (
       SELECT FROM tickwork.set_aside_records aside
-      WHERE aside.pass = ${this.bind(pass)} AND aside.workspace_id = candidate.workspace_id::text COLLATE "C"
-        AND aside.record_id = candidate.id::text COLLATE "C" AND aside.retry_at > ${this.bind(now)} OFFSET 0)`;
+      WHERE ${ofPass} AND aside.workspace_id = candidate.workspace_id::text COLLATE "C"
+        AND aside.record_id = candidate.id::text COLLATE "C" AND aside.retry_at > ${this.bind(now)} OFFSET 0))`;
   }
 
   /** A loose index scan: one step for each workspace, however many candidates it has. */
