@@ -4,12 +4,20 @@ import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { constants } from 'node:os';
 
-export async function install() {
-  if (isInstalled()) return;
+export async function install(folder = '.') {
+  if (isInstalled(folder)) return;
   console.error('Installing packages');
-  const command = existsSync('node_modules') ? ['install', '--no-save'] : ['ci'];
+  const command = existsSync(`${folder}/node_modules`) ? ['install', '--no-save'] : ['ci'];
   // No package here needs its install script, and our own `prepare` would build a second time.
-  await run('npm', [...command, '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error']);
+  await run('npm', [
+    ...command,
+    `--prefix=${folder}`,
+    '--include=dev',
+    '--ignore-scripts',
+    '--no-audit',
+    '--no-fund',
+    '--loglevel=error',
+  ]);
 }
 
 export async function build() {
@@ -18,19 +26,19 @@ export async function build() {
 }
 
 /** Compares the lockfile with the record that npm writes at the end of an install. */
-function isInstalled() {
-  const record = 'node_modules/.package-lock.json';
+function isInstalled(folder) {
+  const record = `${folder}/node_modules/.package-lock.json`;
   if (!existsSync(record)) return false;
-  const [wanted, present] = ['package-lock.json', record].map(
+  const [wanted, present] = [`${folder}/package-lock.json`, record].map(
     (file) => JSON.parse(readFileSync(file, 'utf8')).packages,
   );
   return Object.entries(wanted).every(([path, { version, optional }]) =>
-    path in present ? present[path].version === version && existsSync(path) : optional || path === '',
+    path in present ? present[path].version === version && existsSync(`${folder}/${path}`) : optional || path === '',
   );
 }
 
 /** Runs a step, and ends this process if the step fails or is interrupted. */
-async function run(program, args) {
+export async function run(program, args) {
   const child = spawn(program, args, { stdio: 'inherit' });
   let interruption;
   const forward = (signal) => child.kill((interruption = signal));
