@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, it } from '@jest/globals';
 import { Injectable } from '@nestjs/common';
 import { Sweep, type CandidateQuery, type Discovery, type Pass, type PassBatch } from 'tickwork/scheduling';
-import { useShop } from './shop.js';
+import { useShop } from '../sweeps/shop.js';
 
 const shop = useShop();
 
