@@ -5,6 +5,7 @@ export default {
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
   testEnvironmentOptions: { customExportConditions: ['tickwork-source', 'node'] },
+  maxWorkers: 2,
   testTimeout: 60_000,
   globalSetup: '<rootDir>/test/support/servers/set-up.js',
   globalTeardown: '<rootDir>/test/support/servers/tear-down.js',

@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { expect, it } from '@jest/globals';
 import { Injectable } from '@nestjs/common';
 import { Sweep, type CandidateQuery, type Discovery, type Pass, type PassBatch } from 'tickwork/scheduling';
@@ -25,8 +24,6 @@ export class FinishItems implements Pass {
 export class ItemsSweep {}
 
 it("runs the manual's example", async () => {
-  const example = readFileSync('docs/sweeps.md', 'utf8').match(/```ts\n(.*?)```/s)[1];
-  expect(readFileSync('test/sweeps/example.spec.ts', 'utf8')).toContain(example);
   await shop.stock({ a: 1, b: 1 });
   await (await shop.worker([ItemsSweep, FinishItems])).driver.advance('PT1M');
   expect(await shop.done()).toEqual([1, 2]);

@@ -39,7 +39,9 @@ export const side: Side = {
   async work(context, progress) {
     const handle = peerHandler(context, progress);
     const boss = new PgBoss({ connectionString: context.databaseUrl, useListenNotify: true });
-    boss.on('error', ({ message }) => console.error(`pg-boss: ${message.length > 120 ? `${message.slice(0, 80)}…${message.slice(-40)}` : message}`));
+    boss.on('error', ({ message }) =>
+      console.error(`pg-boss: ${message.length > 120 ? `${message.slice(0, 80)}…${message.slice(-40)}` : message}`),
+    );
     await boss.start();
     const size =
       context.load.work === 'slow'

@@ -5,7 +5,7 @@ import { chunks, Clock, groupBy } from '#foundation';
 import { EngineSettings } from '../options.js';
 import { RUNS_PER_MESSAGE, Transport, WINDOW, type Lane, type Room, type RunMessage } from '../queues/transport.js';
 import { RunEvents } from '../runs/run-events.js';
-import { toWorkspaceId } from '../scopes.js';
+import { ENGINE, toWorkspaceId } from '../scopes.js';
 import { Chore } from './chore.js';
 import { Claimer } from './claimer.js';
 import {
@@ -53,7 +53,7 @@ export class Dispatcher extends Chore {
       // Neither new occurrences nor retries may always come second.
       if (moved > 0) this.tables.reverse();
       else if (room.express === 0 || rotations.every(({ isDry }) => isDry)) {
-        return soon === undefined ? this.doors.system((tx) => this.nextWake(tx, now)) : soon;
+        return soon === undefined ? this.doors.through(ENGINE, (tx) => this.nextWake(tx, now)) : soon;
       }
     }
     return null;
@@ -67,7 +67,7 @@ export class Dispatcher extends Chore {
 
   /** With nothing due, the round is about to end, and `soon` spares it a transaction. */
   private survey(now: Date): Promise<{ pages: Record<DueTable, DueGroup[]>; soon?: Date | null }> {
-    return this.doors.system(async (tx) => {
+    return this.doors.through(ENGINE, async (tx) => {
       const schedules = await dueGroups(tx, 'schedules', this.rotations.schedules.cursor, now);
       const runs = await dueGroups(tx, 'runs', this.rotations.runs.cursor, now);
       const idle = schedules.length + runs.length === 0;
@@ -90,10 +90,10 @@ export class Dispatcher extends Chore {
 
   private async take(table: DueTable, turns: Turn[], now: Date): Promise<{ moved: number; ready: ReadyRun[] }> {
     if (table === 'runs') {
-      const ready = await this.doors.system((tx) => takeDueRuns(tx, turns, now));
+      const ready = await this.doors.through(ENGINE, (tx) => takeDueRuns(tx, turns, now));
       return { moved: ready.length, ready };
     }
-    const { claimed, runs } = await this.doors.system((tx) => this.claimer.claim(tx, turns, now));
+    const { claimed, runs } = await this.doors.through(ENGINE, (tx) => this.claimer.claim(tx, turns, now));
     for (const { id, workspace_id, handler, skipped } of runs) {
       if (!skipped) continue;
       this.events.emit({

@@ -54,7 +54,7 @@ export function dueGroups(
        SELECT count(*)::integer FROM (
          SELECT FROM tickwork.${table}
          WHERE ${MINUTE_OF} = due.minute AND workspace_id = due.workspace_id AND wake_at <= $1
-         ORDER BY wake_at LIMIT ${FEW + 1}) some_due) AS count
+         LIMIT ${FEW + 1}) some_due) AS count
      FROM due LIMIT ${GROUPS_PER_PAGE}`,
     [now, after.minute, after.workspace_id],
   );

@@ -5,6 +5,7 @@ import { Clock } from '#foundation';
 import { Admission } from '../execution/admission.js';
 import { HandlerRegistry } from '../handlers/handler-registry.js';
 import { EngineSettings } from '../options.js';
+import { ENGINE } from '../scopes.js';
 import { Chore } from './chore.js';
 import { Dispatcher } from './dispatcher.js';
 import { gatedWorkspaces, namesWithGatedRuns, releaseGated, WORKSPACES_PER_LOOK } from './gates.sql.js';
@@ -30,8 +31,8 @@ export class Gates extends Chore {
   async round(): Promise<Date | null> {
     const names = this.registry.all().flatMap((handler) => handler.names);
     let soonest: Date | null = null;
-    for (const name of await this.doors.system((tx) => namesWithGatedRuns(tx, names))) {
-      const { released, opensAt } = await this.doors.system((tx) => this.open(tx, name));
+    for (const name of await this.doors.through(ENGINE, (tx) => namesWithGatedRuns(tx, names))) {
+      const { released, opensAt } = await this.doors.through(ENGINE, (tx) => this.open(tx, name));
       if (released > 0) this.dispatcher.wake();
       if (released === MAX_RELEASED) this.wake();
       if (opensAt && (!soonest || opensAt < soonest)) soonest = opensAt;

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { SECOND, type Clock } from '#foundation';
 
 export class TimedOut extends Error {
@@ -30,7 +31,11 @@ export class Cutoff {
   ) {}
 
   get signal(): AbortSignal {
-    this.controller ??= new AbortController();
+    if (!this.controller) {
+      this.controller = new AbortController();
+      // All the runs of a transaction may listen.
+      setMaxListeners(0, this.controller.signal);
+    }
     if (this.reason) this.controller.abort(this.reason);
     return this.controller.signal;
   }

@@ -8,6 +8,7 @@ import { HandlerRegistry } from '../handlers/handler-registry.js';
 import { isSweep, type HandlerDefinition } from '../handlers/run-handler.js';
 import { EngineSettings } from '../options.js';
 import type { RunMessage } from '../queues/transport.js';
+import { ENGINE } from '../scopes.js';
 import { Batcher } from './batcher.js';
 import { Capacities } from './capacities.js';
 import type { Patience } from './capacity.js';
@@ -167,7 +168,7 @@ export class Executor {
   }
 
   private async handBack(ids: string[], stage: 'gated' | 'timed'): Promise<void> {
-    await this.doors.system((tx) => unpublish(tx, ids, stage, this.clock.now()));
+    await this.doors.through(ENGINE, (tx) => unpublish(tx, ids, stage, this.clock.now()));
     if (stage === 'timed') this.dispatcher.wake();
   }
 

@@ -6,7 +6,7 @@ import type { RunDetails } from '../handlers/handler.js';
 import type { HandlerDefinition } from '../handlers/run-handler.js';
 import { EngineSettings } from '../options.js';
 import { readPayload } from '../schedules/definition.js';
-import { toWorkspaceId } from '../scopes.js';
+import { ENGINE, toWorkspaceId } from '../scopes.js';
 import { Admission } from './admission.js';
 import { LeaseLost } from './fence.js';
 import { renewLeases, startRuns, stillHeld, unpublish, type StartedRow } from './leases.sql.js';
@@ -80,7 +80,7 @@ export class Leases {
   /** Starts those that the handler has room for, and leaves the rest at its gate. */
   async start(handler: HandlerDefinition, ids: string[]): Promise<LeasedRun[]> {
     const lease_id = randomUUID();
-    const runs = await this.doors.system(async (tx) => {
+    const runs = await this.doors.through(ENGINE, async (tx) => {
       const allowance = await this.admission.allowance(tx, handler, this.clock.now());
       const { count, probe } = allowance;
       const now = this.clock.now();
@@ -113,7 +113,7 @@ export class Leases {
 
   /** Releases the runs that were taken from this worker, and answers with the rest. */
   async dropLost(runs: LeasedRun[]): Promise<LeasedRun[]> {
-    const held = new Set(await this.doors.system((tx) => stillHeld(tx, runs)));
+    const held = new Set(await this.doors.through(ENGINE, (tx) => stillHeld(tx, runs)));
     for (const run of runs) if (!held.has(run)) this.release(run);
     return [...held];
   }
@@ -123,7 +123,7 @@ export class Leases {
     this.ended = [];
     this.heartbeatSentAt = performance.now();
     try {
-      const held = await (this.own?.doors ?? this.doors).system(async (tx) => {
+      const held = await (this.own?.doors ?? this.doors).through(ENGINE, async (tx) => {
         await renewLeases(tx, this.ids, ended, new Date(this.clock.now().getTime() + LEASE));
         return new Set(runs.length > 0 ? await stillHeld(tx, runs) : []);
       });

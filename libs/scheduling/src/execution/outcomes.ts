@@ -6,7 +6,7 @@ import { Dispatcher } from '../dispatch/dispatcher.js';
 import { Gates } from '../dispatch/gates.js';
 import { liftHolds } from '../handlers/holds.js';
 import { RunEvents } from '../runs/run-events.js';
-import { toWorkspaceId } from '../scopes.js';
+import { ENGINE, toWorkspaceId } from '../scopes.js';
 import { Batcher } from './batcher.js';
 import { Breaker } from './breaker.js';
 import { duringOutage, isLockConflict, type Ending } from './ending.js';
@@ -53,7 +53,7 @@ export class Outcomes {
       });
     }
     // If this fails, the next probe lifts the hold.
-    if (probe) await this.doors.system((tx) => liftHolds(tx, handler.names, 'breaker')).catch(() => undefined);
+    if (probe) await this.doors.through(ENGINE, (tx) => liftHolds(tx, handler.names, 'breaker')).catch(() => undefined);
     if (wokeSchedule) this.dispatcher.wake();
     if (probe || handler.limit) this.gates.wake();
   }
@@ -106,7 +106,9 @@ export class Outcomes {
   }
 
   private async settleBatch(ended: Ended[]): Promise<boolean[]> {
-    const { busy, events } = await this.doors.system((tx) => this.settlement.settle(tx, ended, this.clock.now()));
+    const { busy, events } = await this.doors.through(ENGINE, (tx) =>
+      this.settlement.settle(tx, ended, this.clock.now()),
+    );
     for (const event of events) this.events.emit(event);
     return ended.map((run) => !busy.has(run));
   }

@@ -3,6 +3,7 @@ import { Doors } from 'tickwork/tenancy';
 import { Clock } from '#foundation';
 import { Dispatcher } from '../dispatch/dispatcher.js';
 import { RunEvents } from '../runs/run-events.js';
+import { ENGINE } from '../scopes.js';
 import type { Ending } from './ending.js';
 import { HEARTBEAT_INTERVAL, Leases } from './leases.js';
 import { deleteLeases, LEASES_PER_TRANSACTION, lockExpired, runsUnder } from './recovery.sql.js';
@@ -26,7 +27,7 @@ export class Recovery {
     // After an outage of PostgreSQL every lease looks dead. Live workers get the time to renew theirs.
     if (this.leases.sawOutageSince(this.clock.now().getTime() - 3 * HEARTBEAT_INTERVAL)) return;
     for (let removed = LEASES_PER_TRANSACTION; removed === LEASES_PER_TRANSACTION;) {
-      const events = await this.doors.system(async (tx) => {
+      const events = await this.doors.through(ENGINE, async (tx) => {
         const now = this.clock.now();
         const expired = await lockExpired(tx, now, this.leases.ids);
         removed = 0;

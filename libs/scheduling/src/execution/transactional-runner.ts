@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Doors, isDatabaseFault, type Transaction } from 'tickwork/tenancy';
 import { Clock, groupBy, halves } from '#foundation';
 import type { BatchHandler, TransactionalHandler } from '../handlers/handler.js';
+import type { HandlerDefinition } from '../handlers/run-handler.js';
 import { RetryAfter } from '../handlers/signals.js';
 import { doorOf } from '../scopes.js';
 import { Capacities } from './capacities.js';
@@ -11,11 +12,9 @@ import { endingOf, isLockConflict } from './ending.js';
 import { finishRunsSql, isLeaseLost, wokeSchedule } from './fence.js';
 import { Leases, type LeasedRun } from './leases.js';
 import { Outcomes } from './outcomes.js';
+import { Pace } from './pace.js';
 import { SharedTransaction } from './shared-transaction.js';
 import { Suspects } from './suspects.js';
-
-/** Milliseconds after which a shared transaction takes no further run. */
-const SLICE = 100;
 
 interface Aftermath {
   /** Groups of runs that still need a transaction. */
@@ -28,6 +27,8 @@ interface Aftermath {
 /** Executes transactional and batch handlers, in as few transactions as is safe. */
 @Injectable()
 export class TransactionalRunner {
+  private readonly paces = new Map<HandlerDefinition, Pace>();
+
   constructor(
     private readonly clock: Clock,
     private readonly doors: Doors,
@@ -70,52 +71,48 @@ export class TransactionalRunner {
       const work = (shared = new SharedTransaction(transaction, cutoff));
       for (const run of runs) run.abort = cutoff.cut;
       await cutoff.race(() =>
-        'handle' in instance
-          ? work.handleEach(instance, runs, Math.min(SLICE, handler.timeout / 10))
-          : work.handleAll(instance, runs),
+        'handle' in instance ? work.handleEach(instance, runs, this.paceOf(handler)) : work.handleAll(instance, runs),
       );
       return await this.commit(transaction, work, runs);
     } catch (error) {
       if (cutoff.reason) transaction?.destroy();
       else await transaction?.rollback();
-      const culprit = cutoff.reason && shared?.current;
-      return await this.afterLoss(
-        cutoff.reason ?? transaction?.fault ?? error,
-        runs,
-        culprit,
-        shared?.done.length !== 0,
-      );
+      return await this.afterLoss(cutoff.reason ?? transaction?.fault ?? error, runs, shared);
     }
+  }
+
+  private paceOf(handler: HandlerDefinition): Pace {
+    const pace = this.paces.get(handler) ?? new Pace(handler.timeout);
+    this.paces.set(handler, pace);
+    return pace;
   }
 
   private async commit(
     transaction: Transaction,
-    { done, undone, failure }: SharedTransaction,
+    { done, undone, failures }: SharedTransaction,
     runs: LeasedRun[],
   ): Promise<Aftermath> {
     const now = this.clock.now();
     const recorded = [];
-    if (done.length === 0) await transaction.rollback();
-    else
-      recorded.push(
-        this.outcomes.succeeded(done, wokeSchedule(await transaction.commit(finishRunsSql(done, now))), now),
-      );
-    const unreached = runs.slice(done.length + undone.length + (failure ? 1 : 0));
-    if (!failure) return { again: halves(unreached), recorded: Promise.all(recorded) };
-
-    recorded.push(this.outcomes.ended([failure.run], endingOf(failure.error, now)));
-    if (!(failure.error instanceof RetryAfter)) return { again: [undone, unreached], recorded: Promise.all(recorded) };
-    recorded.push(this.outcomes.ended([...undone, ...unreached], { kind: 'returned' }));
-    return { again: [], recorded: Promise.all(recorded) };
+    if (done.length === 0) {
+      await transaction.rollback();
+    } else {
+      const answers = await transaction.commit(finishRunsSql(done, now));
+      recorded.push(this.outcomes.succeeded(done, wokeSchedule(answers), now));
+    }
+    for (const { run, error } of failures) recorded.push(this.outcomes.ended([run], endingOf(error, now)));
+    const unreached = runs.slice(done.length + undone.length + failures.length);
+    // What the slice did not reach is slow, so it spreads over more connections.
+    let again = failures.length > 0 ? [undone, unreached] : [undone, ...halves(unreached)];
+    if (failures.some(({ error }) => error instanceof RetryAfter)) {
+      recorded.push(this.outcomes.ended(again.flat(), { kind: 'returned' }));
+      again = [];
+    }
+    return { again, recorded: Promise.all(recorded) };
   }
 
   /** The whole transaction is gone. Finds out whose fault that was, if anybody's. */
-  private async afterLoss(
-    error: unknown,
-    runs: LeasedRun[],
-    culprit: LeasedRun | undefined,
-    hadCompany: boolean,
-  ): Promise<Aftermath> {
+  private async afterLoss(error: unknown, runs: LeasedRun[], work?: SharedTransaction): Promise<Aftermath> {
     const end = (ended: LeasedRun[], shared: boolean): Promise<void> =>
       this.outcomes.ended(ended, endingOf(error, this.clock.now(), shared));
     if (runs.length === 1) return { again: [], recorded: end(runs, false) };
@@ -123,8 +120,11 @@ export class TransactionalRunner {
       const held = await this.leases.dropLost(runs).catch(() => runs);
       return held.length < runs.length ? { again: [held] } : { again: [], recorded: end(runs, true) };
     }
-    if (error instanceof TimedOut && culprit) {
-      return { again: halves(runs.filter((run) => run !== culprit)), recorded: end([culprit], hadCompany) };
+    if (error instanceof TimedOut && work && work.going.size > 0) {
+      return {
+        again: halves(runs.filter((run) => !work.going.has(run))),
+        recorded: end([...work.going], work.called > 1),
+      };
     }
     const nobodysFault = error instanceof ShuttingDown || (isDatabaseFault(error) && !isLockConflict(error));
     if (nobodysFault || error instanceof TimedOut || error instanceof RetryAfter)

@@ -3,20 +3,37 @@ import type { DataSource, EntityManager } from 'typeorm';
 
 export type Send = (statement: string | QueryConfig, parameters?: unknown[]) => Promise<QueryResult>;
 
+/** What the loans of one transaction share. */
+export interface Lender {
+  dataSource: DataSource;
+  send: Send;
+  /** The transaction is being committed or rolled back. */
+  ending: boolean;
+  statements: number;
+}
+
 const ENDS_TRANSACTION = /^\s*(COMMIT|END|ABORT|ROLLBACK(?!\s+((WORK|TRANSACTION)\s+)?TO\b))\b/i;
 
-/** A transaction, lent to a piece of work as an EntityManager that stops working when the loan ends. */
+/**
+ * A transaction, lent to a piece of work as an EntityManager that stops working when the work ends.
+ * Several may be out at once, but their statements never interleave, so the effect is that of one after another.
+ */
 export class Loan {
-  readonly tx: EntityManager;
+  statements = 0;
+  /** Another loan sent a statement between two of this one's, so the later one was refused. */
+  overtaken = false;
+  /** The latest statement that failed of its own accord, by its position in the transaction. */
+  failure?: { error: unknown; position: number };
   private ended = false;
+  private lastPosition = 0;
   private unanswered = 0;
   private lastAnswer?: Promise<unknown>;
-  private failure?: unknown;
 
-  constructor(
-    dataSource: DataSource,
-    private readonly send: Send,
-  ) {
+  constructor(private readonly lender: Lender) {}
+
+  /** Throws too if the work left the transaction aborted, by an error that it swallowed or never awaited. */
+  async run<Result>(work: (tx: EntityManager) => Result | Promise<Result>): Promise<Result> {
+    const { dataSource } = this.lender;
     // The guard sits where TypeORM hands a statement to the driver: any higher, and a late one could slip past it.
     const client = Promise.resolve({ query: this.query });
     const runner = Object.assign(dataSource.driver.createQueryRunner('master'), {
@@ -24,35 +41,34 @@ export class Loan {
       transactionDepth: 1,
       connect: () => client,
     });
-    this.tx = dataSource.createEntityManager(runner);
-  }
-
-  revoke(): void {
-    this.ended = true;
-  }
-
-  /** Ends the loan, and throws if the work left the transaction aborted, by an error that it swallowed or never awaited. */
-  async end(): Promise<void> {
-    this.revoke();
+    let result: Result;
+    try {
+      result = await work(dataSource.createEntityManager(runner));
+    } finally {
+      this.ended = true;
+    }
     if (this.unanswered > 0) await this.lastAnswer?.catch(() => undefined);
-    if (!this.failure) return;
-    await this.send('SELECT 1').catch(() => {
-      throw this.failure;
-    });
+    if (this.failure) await this.lender.send('SELECT 1').catch(() => Promise.reject(this.failure?.error));
+    return result;
   }
 
   private readonly query: Send = async (statement, parameters) => {
-    if (this.ended)
+    const { lender } = this;
+    if (this.ended || lender.ending) {
       throw new Error('This transaction is over: its tx was used after the work had ended. Is an await missing?');
+    }
     if (ENDS_TRANSACTION.test(typeof statement === 'string' ? statement : statement.text)) {
       throw new Error('This transaction is committed for you: return to commit it, or throw to roll it back');
     }
+    this.overtaken ||= this.statements++ > 0 && this.lastPosition !== lender.statements;
+    if (this.overtaken) throw new Error('Other work has used this transaction meanwhile, so this work will be redone');
+    const position = (this.lastPosition = ++lender.statements);
     this.unanswered++;
     try {
-      return await (this.lastAnswer = this.send(statement, parameters));
+      return await (this.lastAnswer = lender.send(statement, parameters));
     } catch (error) {
       // 25P02 only repeats that an earlier statement failed.
-      if ((error as { code?: string }).code !== '25P02') this.failure = error;
+      if ((error as { code?: string }).code !== '25P02') this.failure = { error, position };
       throw error;
     } finally {
       this.unanswered--;

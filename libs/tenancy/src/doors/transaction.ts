@@ -4,7 +4,8 @@ import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
 import { describeError } from '#foundation';
 import { classify, isDatabaseFault, markAsFault } from './database-faults.js';
 import { beginSql, enterSql, TRANSACTION_TIMEOUTS, type Door } from './door.js';
-import { Loan, type Send } from './loan.js';
+import { Loan, type Lender, type Send } from './loan.js';
+import { Wire } from './wire.js';
 
 // The server ends every statement sooner than this, so a longer silence means that the network has gone.
 const LONGEST_SILENCE = TRANSACTION_TIMEOUTS.statement + 10_000;
@@ -14,18 +15,21 @@ export class Transaction {
   /** Set when PostgreSQL itself has failed this transaction. */
   fault?: unknown;
   private closed = false;
-  private loan?: Loan;
+  private readonly wire: Wire;
+  private readonly lender: Lender;
   private unanswered = 0;
   private readonly silence = setTimeout(() => {
     if (this.unanswered > 0) this.onConnectionError(new Error('PostgreSQL has stopped answering'));
   }, LONGEST_SILENCE).unref();
 
   private constructor(
-    private readonly dataSource: DataSource,
+    dataSource: DataSource,
     private readonly client: PoolClient,
     private readonly giveBack: (destroy?: boolean) => void,
   ) {
     client.on('error', this.onConnectionError);
+    this.wire = new Wire(client);
+    this.lender = { dataSource, send: this.send, ending: false, statements: 0 };
   }
 
   static async begin(dataSource: DataSource, door: Door): Promise<Transaction> {
@@ -33,13 +37,14 @@ export class Transaction {
     const [client, giveBack] = await (dataSource.driver as PostgresDriver)
       .obtainMasterConnection()
       .catch((cause: unknown) => {
-        const hint = 'If the pool is exhausted: work that has a tx must use it, not ask for a second connection';
-        throw markAsFault(
-          new Error(`No database connection could be had (${describeError(cause)}). ${hint}`, { cause }),
-        );
+        const hint = /timeout/i.test(describeError(cause))
+          ? '. If the pool is exhausted: work that has a tx must use it, not ask for a second connection'
+          : '';
+        throw markAsFault(new Error(`No database connection could be had (${describeError(cause)})${hint}`, { cause }));
       });
     const transaction = new Transaction(dataSource, client as PoolClient, giveBack as (destroy?: boolean) => void);
     try {
+      // Awaited, since a statement that followed a failed BEGIN would run outside the door.
       await transaction.send(begin);
     } catch (error) {
       transaction.destroy();
@@ -49,15 +54,13 @@ export class Transaction {
   }
 
   /** Lends the transaction to `work`, whose tx throws from the moment that it has ended. */
-  async lend<Result>(work: (tx: EntityManager) => Promise<Result>): Promise<Result> {
-    const loan = (this.loan = new Loan(this.dataSource, this.send));
-    try {
-      const result = await work(loan.tx);
-      await loan.end();
-      return result;
-    } finally {
-      loan.revoke();
-    }
+  lend<Result>(work: (tx: EntityManager) => Promise<Result>): Promise<Result> {
+    return this.loan().run(work);
+  }
+
+  /** For a caller that wants to know afterwards how the work used the transaction. */
+  loan(): Loan {
+    return new Loan(this.lender);
   }
 
   /** Changes door between two loans, for work that must be atomic across workspaces. */
@@ -67,6 +70,7 @@ export class Transaction {
 
   /** `closingSql` travels with the COMMIT, in one round trip. If it fails, nothing is committed. */
   async commit(closingSql?: string): Promise<QueryResult[]> {
+    this.lender.ending = true;
     const answer = await this.send(closingSql ? `${closingSql}; COMMIT` : 'COMMIT');
     this.close(false);
     const answers = [answer].flat();
@@ -77,7 +81,7 @@ export class Transaction {
   /** Does nothing once the transaction has ended, so it suits a `finally`. */
   async rollback(): Promise<void> {
     if (this.closed) return;
-    this.loan?.revoke();
+    this.lender.ending = true;
     await this.send('ROLLBACK').then(
       () => this.close(false),
       () => this.destroy(),
@@ -94,7 +98,7 @@ export class Transaction {
     this.unanswered++;
     this.silence.refresh();
     try {
-      return await this.client.query(statement, parameters);
+      return await this.wire.send(statement, parameters);
     } catch (error) {
       classify(error);
       if (this.fault && this.closed) markAsFault(error);
@@ -117,6 +121,7 @@ export class Transaction {
     clearTimeout(this.silence);
     if (destroy) this.client.connection.stream.destroy();
     else this.client.off('error', this.onConnectionError);
+    if (!destroy) this.wire.restore();
     this.giveBack(destroy);
   }
 }
