@@ -117,7 +117,7 @@ export const schedulesAndRuns = sqlMigration(
     run_ids uuid[] NOT NULL,
     limit_key text, -- the slot or concurrency limit that its runs count against
     expires_at timestamptz NOT NULL
-  );
+  ) WITH (toast_tuple_target = 8160); -- random ids do not compress
 
   CREATE TABLE tickwork.holds (
     handler text PRIMARY KEY,

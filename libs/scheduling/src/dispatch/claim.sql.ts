@@ -64,11 +64,19 @@ export interface NewRun extends ReadyRun {
   skipped: { scheduleId: string; dueAt: string } | null;
 }
 
-const instant = (ms: number | null | undefined): string | undefined =>
-  ms == null ? undefined : new Date(ms).toISOString();
+/** A burst names the same few instants thousands of times, and writing one out is slow. */
+function instantWriter(): (ms: number | null | undefined) => string | undefined {
+  const written = new Map<number, string>();
+  return (ms) => {
+    if (ms === null || ms === undefined) return undefined;
+    if (!written.has(ms)) written.set(ms, new Date(ms).toISOString());
+    return written.get(ms);
+  };
+}
 
 /** Advances the schedules and creates their runs. The unique key drops an occurrence that has a run already. */
 export function storePlans(tx: EntityManager, plans: Map<ClaimedSchedule, Plan>, now: Date): Promise<NewRun[]> {
+  const instant = instantWriter();
   const advances = [];
   const occurrences = [];
   for (const [schedule, plan] of plans) {
