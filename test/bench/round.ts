@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { setTimeout as wait } from 'node:timers/promises';
 import { runsOf, type Load, type SideName } from './loads.ts';
 import { cpuSeconds, query, type Servers } from './servers.ts';
-import type { Order, Report } from './side-process.ts';
+import type { Order, Report, Saving } from './side-process.ts';
 
 const LONGEST_ROUND = 20 * 60_000;
 
@@ -134,12 +134,7 @@ export async function runRound(
   }
 }
 
-export async function runSaveRound(
-  servers: Servers,
-  side: SideName,
-  load: Load,
-  role: 'save' | 'save-bulk',
-): Promise<Sample> {
+export async function runSaveRound(servers: Servers, side: SideName, load: Load, role: Saving): Promise<Sample> {
   const databaseUrl = await servers.freshDatabase();
   const saver = launch({ side, load, role, databaseUrl, redisUrl: servers.redisUrl, instant: instantAfter(3_600_000) });
   try {

@@ -1,9 +1,12 @@
 import { dueAtOf, specsOf, type SideName } from './loads.ts';
 import type { Context, Side } from './sides/side.ts';
 
+/** One call for each schedule, a transaction for each too, or one call for each workspace. */
+export type Saving = 'save' | 'save-each' | 'save-bulk';
+
 export interface Order extends Context {
   side: SideName;
-  role: 'set-up' | 'save' | 'save-bulk' | 'work';
+  role: 'set-up' | Saving | 'work';
 }
 
 export type Report =
@@ -29,11 +32,11 @@ async function save(): Promise<void> {
   const { saveAll, saveInTransaction } = await side.prepare(order);
   const specs = specsOf(load, instant);
   const transactions =
-    role === 'save' ? specs.map((spec) => [spec]) : [...Map.groupBy(specs, ({ workspace }) => workspace).values()];
+    role === 'save-each' ? specs.map((spec) => [spec]) : [...Map.groupBy(specs, ({ workspace }) => workspace).values()];
   report({ kind: 'ready' });
   const start = now();
   if (role === 'set-up') await saveAll(specs);
-  else for (const transaction of transactions) await saveInTransaction!(transaction);
+  else for (const transaction of transactions) await saveInTransaction!(transaction, role === 'save-bulk');
   report({ kind: 'saved', seconds: (now() - start) / 1000, peakMegabytes: peakMegabytes() });
 }
 

@@ -19,8 +19,8 @@ export interface Side {
   /** Makes whatever the side needs, and answers with the function that saves schedules as quickly as it can. */
   prepare(context: Context): Promise<{
     saveAll(specs: Spec[]): Promise<unknown>;
-    /** In one transaction of the caller's, with one call for all if the side has one. */
-    saveInTransaction?(specs: Spec[]): Promise<unknown>;
+    /** In one transaction of the caller's. `inBulk` asks for one call for all, if the side has one. */
+    saveInTransaction?(specs: Spec[], inBulk: boolean): Promise<unknown>;
   }>;
   work(context: Context, progress: Progress): Promise<void>;
 }

@@ -68,12 +68,11 @@ export const side: Side = {
       limit: load.occurrences,
       from: load.behind ? new Date(0) : undefined,
     });
-    const saveInTransaction = (specs: Spec[]) =>
-      doors.workspace<unknown>(specs[0].workspace, (tx) =>
-        specs.length === 1
-          ? schedules.put(tx, specs[0].handler, inputOf(specs[0]))
-          : schedules.putMany(tx, specs[0].handler, specs.map(inputOf)),
-      );
+    const saveInTransaction = (specs: Spec[], inBulk = true) =>
+      doors.workspace(specs[0].workspace, async (tx) => {
+        if (inBulk) await schedules.putMany(tx, specs[0].handler, specs.map(inputOf));
+        else for (const spec of specs) await schedules.put(tx, spec.handler, inputOf(spec));
+      });
     return {
       saveInTransaction,
       saveAll(specs) {

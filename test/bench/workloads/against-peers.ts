@@ -1,9 +1,13 @@
 import type { Load, SideName } from '../loads.ts';
 import { compare, figuresOf, percentile } from '../results.ts';
 import { runRound, runSaveRound, type Sample } from '../round.ts';
+import type { Saving } from '../side-process.ts';
 import { alternate, mapValues, type Workload } from '../workload.ts';
 
 export const BURST: Load = { count: 20_000, workspaces: 100, timing: 'cron', work: 'insert' };
+
+/** Under steady load, every side's first milliseconds go uncounted: it is opening connections and compiling. */
+const WARM_UP = 3000;
 
 const PEERS: SideName[] = ['bullmq', 'pg-boss', 'graphile-worker'];
 
@@ -13,7 +17,7 @@ interface Contest {
   peers?: SideName[];
   /** The peers that set the baseline, if not all do. */
   rivals?: SideName[];
-  saving?: 'save' | 'save-bulk';
+  saving?: Saving;
   /** Measures this percentile of lateness, not the time until all is done. */
   lateness?: number;
 }
@@ -23,7 +27,7 @@ function contest({ target, load: differences, peers = PEERS, rivals = peers, sav
   const valueOf = ({ seconds, starts }: Sample): number =>
     lateness
       ? percentile(
-          starts!.map(([, late]) => late),
+          starts!.filter(([due]) => !load.perSecond || due >= WARM_UP).map(([, late]) => late),
           lateness,
         )
       : seconds;
@@ -67,9 +71,10 @@ export const againstPeers: Record<string, Workload> = {
     target: 2,
     lateness: 0.99,
     rivals: ['pg-boss', 'graphile-worker'],
-    load: { count: 300, perSecond: 20 },
+    load: { count: 360, perSecond: 20 },
   }),
   save: contest({ target: 2, saving: 'save', peers: ['pg-boss'] }),
+  'save-each': contest({ saving: 'save-each', peers: ['pg-boss'] }),
   'save-bulk': contest({ target: 5, saving: 'save-bulk', peers: ['pg-boss'] }),
   'one-off': contest({ load: { timing: 'once' } }),
 };

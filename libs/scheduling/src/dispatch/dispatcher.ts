@@ -68,8 +68,8 @@ export class Dispatcher extends Chore {
   /** With nothing due, the round is about to end, and `soon` spares it a transaction. */
   private survey(now: Date): Promise<{ pages: Record<DueTable, DueGroup[]>; soon?: Date | null }> {
     return this.doors.through(ENGINE, async (tx) => {
-      const schedules = await dueGroups(tx, 'schedules', this.rotations.schedules.cursor, now);
-      const runs = await dueGroups(tx, 'runs', this.rotations.runs.cursor, now);
+      const pageOf = (table: DueTable): Promise<DueGroup[]> => dueGroups(tx, table, this.rotations[table].cursor, now);
+      const [schedules, runs] = await Promise.all([pageOf('schedules'), pageOf('runs')]);
       const idle = schedules.length + runs.length === 0;
       return { pages: { schedules, runs }, soon: idle ? await this.nextWake(tx, now) : undefined };
     });
@@ -79,13 +79,19 @@ export class Dispatcher extends Chore {
     return nextWake(tx, now, new Date(now.getTime() + 2 * this.settings.tick));
   }
 
-  private async serve(table: DueTable, { turns, lanes, more }: Turns, room: Room, now: Date): Promise<number> {
-    if (turns.length === 0) return 0;
-    const { moved, ready } = await this.take(table, turns, now);
-    const messages = toMessages(ready, lanes, more);
-    for (const { lane } of messages) room[lane] = Math.max(0, room[lane] - 1);
-    if (messages.length > 0) await this.transport.publish(messages);
-    return moved;
+  private async serve(table: DueTable, { claims, lanes, more }: Turns, room: Room, now: Date): Promise<number> {
+    let total = 0;
+    const served = await Promise.allSettled(
+      claims.map(async (turns) => {
+        const { moved, ready } = await this.take(table, turns, now);
+        total += moved;
+        const messages = toMessages(ready, lanes, more);
+        for (const { lane } of messages) room[lane] = Math.max(0, room[lane] - 1);
+        if (messages.length > 0) await this.transport.publish(messages);
+      }),
+    );
+    for (const claim of served) if (claim.status === 'rejected') throw claim.reason;
+    return total;
   }
 
   private async take(table: DueTable, turns: Turn[], now: Date): Promise<{ moved: number; ready: ReadyRun[] }> {

@@ -3,13 +3,17 @@ import { RUNS_PER_MESSAGE, type Lane, type Room } from '../queues/transport.js';
 import { SWEEPS } from '../scopes.js';
 import { FEW, GROUPS_PER_PAGE, type DueGroup, type Turn } from './due-work.sql.js';
 
-const MESSAGES_PER_CLAIM = 5;
+const MESSAGES_PER_PICK = 10;
+
+/** A pick is claimed in transactions of about this many rows, side by side, since one alone cannot keep a worker busy. */
+const ROWS_PER_CLAIM = 5 * RUNS_PER_MESSAGE;
+
 const MAX_REMEMBERED = 50_000;
 const START = { minute: '-infinity', workspace_id: '' };
 const SWEEPS_GROUP = { minute: '-infinity', workspace_id: SWEEPS, count: 1 };
 
 export interface Turns {
-  turns: Turn[];
+  claims: Turn[][];
   lanes: Map<string, Lane>;
   /** Whether due work is left over. */
   more: boolean;
@@ -45,7 +49,7 @@ export class Rotation {
 
   pick(page: DueGroup[], room: Room): Turns {
     const groups = this.isMidway ? [SWEEPS_GROUP, ...page] : page;
-    const picked: Turns = { turns: [], lanes: new Map(), more: this.isMidway || page.length === GROUPS_PER_PAGE };
+    const picked: Turns = { claims: [], lanes: new Map(), more: this.isMidway || page.length === GROUPS_PER_PAGE };
     this.cursor = page[GROUPS_PER_PAGE - 1] ?? START;
     if (this.lastServed.size > MAX_REMEMBERED) this.lastServed.clear();
 
@@ -61,7 +65,9 @@ export class Rotation {
       workspace_id === SWEEPS ? 'sweeps' : count <= FEW ? 'express' : 'bulk',
     );
     for (const [lane, workspaces] of byLane) {
-      let budget = Math.min(room[lane], MESSAGES_PER_CLAIM) * RUNS_PER_MESSAGE;
+      // Each lane has its own claims, so that a few runs never wait for the writing of a thousand.
+      let inLastClaim = Infinity;
+      let budget = Math.min(room[lane], MESSAGES_PER_PICK) * RUNS_PER_MESSAGE;
       const share = Math.max(RUNS_PER_MESSAGE, Math.floor(budget / workspaces.length));
       if (lane === 'bulk') picked.more = true;
       for (const { workspace_id, minutes, count } of workspaces) {
@@ -71,7 +77,14 @@ export class Rotation {
         }
         const quota = lane === 'express' ? count : share;
         budget -= quota;
-        picked.turns.push({ workspace_id, minutes, quota });
+        for (let left = quota; left > 0; left -= ROWS_PER_CLAIM) {
+          if (inLastClaim >= ROWS_PER_CLAIM) {
+            picked.claims.push([]);
+            inLastClaim = 0;
+          }
+          picked.claims.at(-1)?.push({ workspace_id, minutes, quota: Math.min(left, ROWS_PER_CLAIM) });
+          inLastClaim += left;
+        }
         picked.lanes.set(workspace_id, lane);
         this.lastServed.set(workspace_id, ++this.turnsGiven);
       }
