@@ -5,13 +5,14 @@ export interface Load {
   count: number;
   workspaces: number;
   timing: 'cron' | 'every' | 'varied' | 'once';
-  work: 'insert' | 'batch' | 'slow';
+  work: 'insert' | 'two' | 'batch' | 'slow';
   /** Spreads the occurrences over whole seconds, this many in each. */
   perSecond?: number;
   /** The last schedule has a workspace of its own, and is due a second after the rest. */
   straggler?: boolean;
-  /** Each schedule recurs every second and has this many occurrences. Only Tickwork takes this. */
+  /** Each schedule has this many occurrences, `interval` apart. Only Tickwork takes this. */
   occurrences?: number;
+  interval?: string;
   /** How many seconds before the instant its first occurrence lies. Only Tickwork takes this. */
   behind?: number;
 }

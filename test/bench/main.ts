@@ -8,7 +8,7 @@ import { againstPeers } from './workloads/against-peers.ts';
 
 const workloads = { ...againstPeers, ...againstItself };
 
-const USAGE = `Usage: npm run bench -- [WORKLOAD…] [--json FILE] [--rounds 3] [--ours-only]
+const USAGE = `Usage: npm run bench -- [WORKLOAD…] [--json FILE] [--rounds 3] [--quick] [--ours-only]
 Workloads: ${Object.keys(workloads).join(', ')}`;
 
 const { values, positionals } = parseArgs({
@@ -17,6 +17,7 @@ const { values, positionals } = parseArgs({
     json: { type: 'string' },
     rounds: { type: 'string', default: '3' },
     'ours-only': { type: 'boolean', default: false },
+    quick: { type: 'boolean', default: false },
     help: { type: 'boolean' },
   },
 });
@@ -35,7 +36,7 @@ for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exi
 const servers = await startServers();
 const machine = `${cpus().length} cores (${process.arch}), Node ${process.versions.node}, ${servers.versions}`;
 console.log(machine);
-const session = { servers, rounds: Number(values.rounds), oursOnly: values['ours-only'] };
+const session = { servers, rounds: Number(values.rounds), quick: values.quick, oursOnly: values['ours-only'] };
 const results: Result[] = [];
 try {
   for (const name of positionals.length > 0 ? positionals : Object.keys(workloads)) {

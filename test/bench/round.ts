@@ -9,7 +9,7 @@ import type { Order, Report, Saving } from './side-process.ts';
 const LONGEST_ROUND = 20 * 60_000;
 
 /** A first guess at the milliseconds that saving one schedule takes. Each round corrects it. */
-const SAVE_COST: Record<SideName, number> = { tickwork: 0.07, 'graphile-worker': 0.05, bullmq: 0.3, 'pg-boss': 0.3 };
+const SAVE_COST: Record<SideName, number> = { tickwork: 0.07, 'graphile-worker': 0.05, bullmq: 0.55, 'pg-boss': 0.8 };
 const leads = new Map<string, number>();
 
 export interface Sample {
@@ -23,6 +23,7 @@ export interface Sample {
 
 export interface RoundOptions {
   workers?: number;
+  nodeFlags?: string[];
   template?: string;
   /** Seconds for which to measure the CPU that is used with nothing due, afterwards. */
   idle?: number;
@@ -30,9 +31,10 @@ export interface RoundOptions {
   meanwhile?: (databaseUrl: string) => Promise<() => Promise<void>>;
 }
 
-function launch(order: Order) {
+function launch(order: Order, execArgv: string[] = []) {
   const child = fork(new URL('side-process.ts', import.meta.url), [JSON.stringify(order)], {
     serialization: 'advanced',
+    execArgv: [...process.execArgv, ...execArgv],
   });
   const exited = once(child, 'exit');
   const failure = exited.then(([code]) => Promise.reject(new Error(`${order.side} ended with code ${code}`)));
@@ -62,13 +64,17 @@ export async function runRound(
   const databaseUrl = await servers.freshDatabase('round', options.template);
   const key = JSON.stringify([side, load, options]);
   const began = Date.now();
-  const instant = instantAfter(leads.get(key) ?? 3500 + load.count * SAVE_COST[side] + load.workspaces / 2);
+  const instant = instantAfter(
+    leads.get(key) ?? 4000 + load.count * SAVE_COST[side] * (load.timing === 'once' ? 0.3 : 1) + load.workspaces / 2,
+  );
   const order = { side, load, instant, databaseUrl, redisUrl: servers.redisUrl };
   const saver = launch({ ...order, role: 'set-up' });
   await saver.next('saved').finally(saver.stop);
   if (!options.template) await query(databaseUrl, 'VACUUM ANALYZE');
   await query(databaseUrl, 'CHECKPOINT');
-  const workers = Array.from({ length: options.workers ?? 1 }, () => launch({ ...order, role: 'work' }));
+  const workers = Array.from({ length: options.workers ?? 1 }, () =>
+    launch({ ...order, role: 'work' }, options.nodeFlags),
+  );
   const cleanUp = await options.meanwhile?.(databaseUrl);
   let sampler: NodeJS.Timeout | undefined;
   try {
@@ -83,7 +89,7 @@ export async function runRound(
     });
     await Promise.all(workers.map((worker) => worker.next('ready')));
     // pg-boss reads all its schedules when it starts, which must not fall into its time.
-    const settling = side === 'pg-boss' ? load.count * 0.15 : 0;
+    const settling = side === 'pg-boss' && load.timing !== 'once' ? load.count * 0.15 : 0;
     const needed = Date.now() - began + settling;
     leads.set(key, needed * 1.15 + 700);
     if (!load.behind && began + needed > instant - 200)

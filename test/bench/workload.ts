@@ -7,6 +7,8 @@ export interface Session {
   rounds: number;
   /** Leaves the peers out, for profiling. */
   oursOnly: boolean;
+  /** Gives only one round to a peer that is more than twice as slow as the fastest. */
+  quick: boolean;
 }
 
 export type Workload = (session: Session, name: string) => Promise<Result[]>;
@@ -15,13 +17,14 @@ export type Workload = (session: Session, name: string) => Promise<Result[]>;
 export async function alternate(
   rounds: number,
   contenders: Record<string, () => Promise<Sample>>,
+  isOut: (name: string, samples: Record<string, Sample[]>) => boolean = () => false,
 ): Promise<Record<string, Sample[]>> {
   const names = Object.keys(contenders);
   const samples = Object.fromEntries(names.map((name): [string, Sample[]] => [name, []]));
   for (let round = 0; round < rounds; round++) {
     for (let turn = 0; turn < names.length; turn++) {
       const name = names[(round + turn) % names.length];
-      samples[name].push(await contenders[name]());
+      if (round === 0 || !isOut(name, samples)) samples[name].push(await contenders[name]());
     }
   }
   return samples;

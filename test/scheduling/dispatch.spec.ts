@@ -178,7 +178,8 @@ describe('fair turns', () => {
     await round();
     expect(workspacesOf(takeMessages())[0]).toBe('small');
     await round();
-    expect(workspacesOf(takeMessages()).slice(0, 6)).toContain('middling');
+    // At worst it comes after one pick, of ten messages, of the backlog's republished runs.
+    expect(workspacesOf(takeMessages()).slice(0, 11)).toContain('middling');
   });
 
   test('one round reaches every workspace, past a page of them', async () => {

@@ -1,6 +1,6 @@
 import { Logger, Module, type DynamicModule, type OnApplicationShutdown } from '@nestjs/common';
 import { DataSource } from 'typeorm';
-import { describeError, SECOND } from '#foundation';
+import { describeError, MINUTE, SECOND } from '#foundation';
 
 const logger = new Logger('Database');
 
@@ -13,7 +13,8 @@ export async function connect(url: string): Promise<DataSource> {
       poolSize: 20,
       connectTimeoutMS: 5 * SECOND,
       installExtensions: false,
-      extra: { keepAlive: true },
+      // Connections outlive the wait from one minute's burst to the next, since a new one costs milliseconds.
+      extra: { keepAlive: true, idleTimeoutMillis: 5 * MINUTE },
       poolErrorHandler: (error: unknown) => logger.warn(`An idle connection was lost: ${describeError(error)}`),
     }).initialize();
   } catch (cause) {

@@ -1,7 +1,9 @@
+import { setFlagsFromString } from 'node:v8';
 import { Logger, type ModuleMetadata } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { NestExpressApplication } from '@nestjs/platform-express';
 import { describeError, type Clock } from '#foundation';
+import { HEAP_FLAG } from './process/heap.js';
 import { connect } from './database.module.js';
 import { drainRequests } from './process/drain-requests.js';
 import { ServiceModule } from './service.module.js';
@@ -30,6 +32,7 @@ export interface ServeOptions {
 const NOT_MIGRATED = ['22023', '3F000', '42P01', '42703', '42883'];
 
 export async function serve(settings: Settings, options: ServeOptions): Promise<Service> {
+  setFlagsFromString(HEAP_FLAG);
   const dataSource = await connect(settings.databaseUrl);
   const app = await NestFactory.create<NestExpressApplication>(ServiceModule.forRoot(settings, dataSource, options), {
     logger: new JsonLogger(settings.logLevel),

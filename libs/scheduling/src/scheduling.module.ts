@@ -28,6 +28,9 @@ export type SchedulingAsyncOptions = ModuleShape &
 // The registry is our own: a second ScheduleModule.forRoot() would run the host's cron jobs twice.
 const liveProviders = [SchedulerRegistry, DispatchProcessor, RunsProcessor, SweepsProcessor, LiveWorker];
 
+// BullMQ's own wait grows to 20 seconds, which due work would then be late by.
+const retryStrategy = (tries: number): number => Math.min(100 * tries, 2000);
+
 /** Global. It needs TypeORM's `DataSource` as a global provider, as `TypeOrmModule.forRoot` makes it. */
 @Module({})
 export class SchedulingModule {
@@ -55,7 +58,7 @@ export class SchedulingModule {
         imports: [settings],
         inject: [OPTIONS, EngineSettings],
         useFactory: ({ redis }: SchedulingOptions, { deployment }: EngineSettings) => ({
-          connection: redis,
+          connection: 'duplicate' in redis ? redis : { retryStrategy, ...redis },
           prefix: deployment,
           defaultJobOptions: {},
           streams: { events: { maxLen: 100 } },

@@ -47,7 +47,7 @@ export const side: Side = {
       if (load.timing !== 'once') await add(jobOf({ ...spec, dueAt: nextOf(spec) }));
       progress.finished(1);
     };
-    const concurrentJobs = { slow: SLOW_CONCURRENCY, insert: 100, batch: 500 }[load.work];
+    const concurrentJobs = { slow: SLOW_CONCURRENCY, insert: 100, two: 100, batch: 500 }[load.work];
     await run({
       logger,
       noHandleSignals: true,

@@ -31,6 +31,7 @@ export interface Job {
 }
 
 export const INSERT_ONE = 'INSERT INTO effects (workspace_id, index) VALUES ($1, $2)';
+export const READ_ONE = 'SELECT $1::integer';
 export const INSERT_MANY = 'INSERT INTO effects (workspace_id, index) SELECT * FROM unnest($1::text[], $2::integer[])';
 
 export const columnsOf = (jobs: Job[]): unknown[] => [jobs.map((job) => job.workspace), jobs.map((job) => job.index)];
@@ -58,6 +59,7 @@ export function peerHandler(context: Context, progress: Progress): (job: Job) =>
     start(job.index);
     if (context.load.work === 'slow') return wait(SLOW_WAIT);
     if (context.load.work === 'batch') return insertTogether(job);
+    if (context.load.work === 'two') await pool.query({ name: 'read', text: READ_ONE, values: [job.index] });
     return pool.query({ name: 'one', text: INSERT_ONE, values: [job.workspace, job.index] });
   };
 }

@@ -4,7 +4,7 @@ import { DataSource } from 'typeorm';
 import { Doors, RunEvents, RunHandler, Schedules, SchedulingModule } from '../../../dist/libs/scheduling/src/index.js';
 import type { Run, RunBatch, SteppedRun, Timing } from '../../../dist/libs/scheduling/src/index.js';
 import { handlersOf, SLOW_WAIT, type Load, type Spec } from '../loads.ts';
-import { begin, columnsOf, inParallel, INSERT_MANY, INSERT_ONE, slices } from './side.ts';
+import { begin, columnsOf, inParallel, INSERT_MANY, INSERT_ONE, READ_ONE, slices } from './side.ts';
 import type { Context, Job, Progress, Side } from './side.ts';
 
 function handlerClass(name: string, context: Context, progress?: Progress) {
@@ -13,6 +13,13 @@ function handlerClass(name: string, context: Context, progress?: Progress) {
     insert: class {
       async handle({ tx, payload, dueAt }: Run<Job>) {
         start(payload.index, dueAt.getTime());
+        await tx.query(INSERT_ONE, [payload.workspace, payload.index]);
+      }
+    },
+    two: class {
+      async handle({ tx, payload }: Run<Job>) {
+        start(payload.index);
+        await tx.query(READ_ONE, [payload.index]);
         await tx.query(INSERT_ONE, [payload.workspace, payload.index]);
       }
     },
@@ -53,7 +60,7 @@ function timingOf(load: Load, { cron, timeZone, dueAt }: Spec): Timing {
   if (load.timing === 'once') return { kind: 'once', at: new Date(dueAt) };
   if (load.timing !== 'every') return { kind: 'cron', expression: cron, timeZone };
   const start = new Date(dueAt - 1000 * (load.behind ?? 0)).toISOString().slice(0, 19);
-  return { kind: 'every', interval: load.occurrences ? 'PT1S' : 'PT1H', start };
+  return { kind: 'every', interval: load.interval ?? 'PT1H', start };
 }
 
 export const side: Side = {

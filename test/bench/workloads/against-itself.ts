@@ -1,4 +1,5 @@
 import pg from 'pg';
+import { HEAP_FLAG } from '../../../dist/libs/runtime/src/process/heap.js';
 import { compare, figuresOf, median } from '../results.ts';
 import { runRound, type Sample } from '../round.ts';
 import { query } from '../servers.ts';
@@ -59,15 +60,20 @@ const crowded: Workload = async ({ servers, rounds }, name) => {
 };
 
 const million: Workload = async ({ servers }, name) => {
-  const counts = { '20,000 due': 20_000, '1,000,000 due': 1_000_000 };
-  const samples = await alternate(
-    1,
-    mapValues(counts, (count) => () => runRound(servers, 'tickwork', { ...BURST, count })),
-  );
-  const memory = figures(samples, ({ peakMegabytes }) => peakMegabytes);
-  const limit = { value: 300, rounds: [], cpuSeconds: 0, peakMegabytes: 300 };
+  const round = (count: number, nodeFlags?: string[]) => () =>
+    runRound(servers, 'tickwork', { ...BURST, count }, { nodeFlags });
+  const samples = await alternate(1, {
+    '20,000 due': round(20_000),
+    '1,000,000 due': round(1_000_000),
+    'with the heap flag': round(1_000_000, [HEAP_FLAG]),
+  });
+  const memory = {
+    ...figures(samples, ({ peakMegabytes }) => peakMegabytes),
+    limit: { value: 300, rounds: [], cpuSeconds: 0, peakMegabytes: 300 },
+  };
   return [
-    compare(`${name}-worker`, 'MB', 1, { ...memory, limit }, '1,000,000 due', ['limit']),
+    compare(`${name}-library`, 'MB', 1, memory, '1,000,000 due', ['limit']),
+    compare(`${name}-with-flag`, 'MB', 1, memory, 'with the heap flag', ['limit']),
     compare(
       `${name}-redis`,
       'MB',
@@ -80,21 +86,28 @@ const million: Workload = async ({ servers }, name) => {
 };
 
 const steadyState: Workload = async ({ servers }, name) => {
-  const seconds = Number(process.env.BENCH_STEADY_SECONDS ?? 600);
   const holdSnapshot = async (databaseUrl: string) => {
     const reader = new pg.Client(databaseUrl);
     await reader.connect();
     await reader.query('BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT count(*) FROM effects');
     return () => reader.end();
   };
-  const load = { ...BURST, count: 100, workspaces: 10, timing: 'every' as const, occurrences: seconds };
+  const load = {
+    ...BURST,
+    count: 6000,
+    workspaces: 10,
+    perSecond: 100,
+    timing: 'every' as const,
+    interval: 'PT1M',
+    occurrences: 10,
+  };
   const sample = await runRound(servers, 'tickwork', load, { meanwhile: holdSnapshot });
-  const tenth = (n: number) =>
-    median(sample.starts!.filter(([due]) => Math.floor(due / (seconds * 100)) === n).map(([, late]) => late));
-  const lateness = figures({ 'first tenth': [sample], 'last tenth': [sample] }, (_, part) =>
-    tenth(part === 'first tenth' ? 0 : 9),
+  const minute = (n: number) =>
+    median(sample.starts!.filter(([due]) => Math.floor(due / 60_000) === n).map(([, late]) => late));
+  const lateness = figures({ 'first minute': [sample], 'last minute': [sample] }, (_, part) =>
+    minute(part === 'first minute' ? 0 : 9),
   );
-  return [compare(name, 'ms', 1 / 2, lateness, 'last tenth', ['first tenth'])];
+  return [compare(name, 'ms', 1 / 2, lateness, 'last minute', ['first minute'])];
 };
 
 const fourWorkers: Workload = async ({ servers, rounds }, name) => {
@@ -122,7 +135,15 @@ const fourWorkers: Workload = async ({ servers, rounds }, name) => {
 };
 
 const catchUp: Workload = async ({ servers, rounds }, name) => {
-  const load = { ...BURST, count: 1, workspaces: 1, timing: 'every' as const, occurrences: 10_000, behind: 20_000 };
+  const load = {
+    ...BURST,
+    count: 1,
+    workspaces: 1,
+    timing: 'every' as const,
+    interval: 'PT1S',
+    occurrences: 10_000,
+    behind: 20_000,
+  };
   const samples = await alternate(rounds, { tickwork: () => runRound(servers, 'tickwork', load) });
   const perRun = figures(samples, ({ seconds }) => (seconds * 1000) / load.occurrences);
   const tick = { value: 1000, rounds: [], cpuSeconds: 0, peakMegabytes: 0 };

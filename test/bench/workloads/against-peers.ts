@@ -31,7 +31,7 @@ function contest({ target, load: differences, peers = PEERS, rivals = peers, sav
           lateness,
         )
       : seconds;
-  return async ({ servers, rounds, oursOnly }, name) => {
+  return async ({ servers, rounds, oursOnly, quick }, name) => {
     const sides: SideName[] = ['tickwork', ...(oursOnly ? [] : peers)];
     const samples = await alternate(
       rounds,
@@ -41,6 +41,8 @@ function contest({ target, load: differences, peers = PEERS, rivals = peers, sav
           () => (saving ? runSaveRound(servers, side, load, saving) : runRound(servers, side, load)),
         ]),
       ),
+      (side, all) =>
+        quick && side !== 'tickwork' && rivals.some((rival) => valueOf(all[side][0]) > 2 * valueOf(all[rival][0])),
     );
     return [
       compare(
@@ -59,6 +61,7 @@ export const againstPeers: Record<string, Workload> = {
   'burst-cron': contest({ target: 3 }),
   'burst-every': contest({ target: 2, load: { timing: 'every' } }),
   'burst-batch': contest({ target: 6, load: { work: 'batch' } }),
+  'burst-two-statements': contest({ load: { work: 'two' }, peers: ['graphile-worker'] }),
   'burst-wide': contest({ target: 2, load: { workspaces: 20_000 } }),
   'burst-varied': contest({ target: 2, load: { timing: 'varied' } }),
   'slow-handlers': contest({ target: 0.9, load: { count: 2000, work: 'slow' } }),

@@ -22,7 +22,7 @@ import { Rotation, type Turns } from './rotation.js';
 /** Moves due work from PostgreSQL into the queues, a workspace's turn at a time, as far as their window allows. */
 @Injectable()
 export class Dispatcher extends Chore {
-  private readonly rotations = { schedules: new Rotation(), runs: new Rotation() };
+  private readonly rotations = {} as Record<DueTable, Rotation>;
   private readonly tables: DueTable[] = ['schedules', 'runs'];
 
   constructor(
@@ -34,6 +34,7 @@ export class Dispatcher extends Chore {
     private readonly events: RunEvents,
   ) {
     super(clock, settings);
+    for (const table of this.tables) this.rotations[table] = new Rotation(settings.runsTimers ? 5 * settings.tick : 0);
   }
 
   async round(): Promise<Date | null> {
@@ -46,7 +47,7 @@ export class Dispatcher extends Chore {
       const { pages, soon } = await this.survey(now);
       let moved = 0;
       for (const table of this.tables) {
-        const count = await this.serve(table, this.rotations[table].pick(pages[table], room), room, now);
+        const count = await this.serve(table, this.rotations[table].pick(pages[table], room, now), room, now);
         this.rotations[table].noteMoved(count);
         moved += count;
       }
@@ -68,7 +69,8 @@ export class Dispatcher extends Chore {
   /** With nothing due, the round is about to end, and `soon` spares it a transaction. */
   private survey(now: Date): Promise<{ pages: Record<DueTable, DueGroup[]>; soon?: Date | null }> {
     return this.doors.through(ENGINE, async (tx) => {
-      const pageOf = (table: DueTable): Promise<DueGroup[]> => dueGroups(tx, table, this.rotations[table].cursor, now);
+      const pageOf = (table: DueTable): Promise<DueGroup[]> =>
+        dueGroups(tx, table, this.rotations[table].pageStart(now), now);
       const [schedules, runs] = await Promise.all([pageOf('schedules'), pageOf('runs')]);
       const idle = schedules.length + runs.length === 0;
       return { pages: { schedules, runs }, soon: idle ? await this.nextWake(tx, now) : undefined };

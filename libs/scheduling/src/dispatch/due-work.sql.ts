@@ -33,7 +33,7 @@ export interface ReadyRun {
   handler: string;
 }
 
-/** Hops through the index from one workspace and minute to the next, so the size of a backlog costs nothing. */
+/** Hops through the index from one workspace and minute to the next, so the size of a backlog costs nothing. Sweeps are on every page. */
 export function dueGroups(
   tx: EntityManager,
   table: DueTable,
@@ -50,12 +50,15 @@ export function dueGroups(
        (${groupAfter('$2::timestamptz', '$3::text')})
        UNION ALL
        SELECT following.* FROM due, LATERAL (${groupAfter('due.minute', 'due.workspace_id')}) following)
-     SELECT minute::text, workspace_id, (
+     (SELECT '-infinity' AS minute, workspace_id, 1 AS count FROM tickwork.${table}
+      WHERE ${MINUTE_OF} = '-infinity' AND wake_at <= $1 LIMIT 1)
+     UNION ALL
+     (SELECT to_json(minute) #>> '{}', workspace_id, (
        SELECT count(*)::integer FROM (
          SELECT FROM tickwork.${table}
          WHERE ${MINUTE_OF} = due.minute AND workspace_id = due.workspace_id AND wake_at <= $1
          LIMIT ${FEW + 1}) some_due) AS count
-     FROM due LIMIT ${GROUPS_PER_PAGE}`,
+     FROM due LIMIT ${GROUPS_PER_PAGE})`,
     [now, after.minute, after.workspace_id],
   );
 }

@@ -1,4 +1,4 @@
-import { groupBy } from '#foundation';
+import { groupBy, MINUTE, SECOND } from '#foundation';
 import { RUNS_PER_MESSAGE, type Lane, type Room } from '../queues/transport.js';
 import { SWEEPS } from '../scopes.js';
 import { FEW, GROUPS_PER_PAGE, type DueGroup, type Turn } from './due-work.sql.js';
@@ -9,8 +9,10 @@ const MESSAGES_PER_PICK = 10;
 const ROWS_PER_CLAIM = 5 * RUNS_PER_MESSAGE;
 
 const MAX_REMEMBERED = 50_000;
-const START = { minute: '-infinity', workspace_id: '' };
-const SWEEPS_GROUP = { minute: '-infinity', workspace_id: SWEEPS, count: 1 };
+const START = { minute: '-infinity', workspace_id: SWEEPS };
+
+/** How long a transaction may take to commit due work and still have it seen at once. */
+const COMMIT_MARGIN = 10 * SECOND;
 
 export interface Turns {
   claims: Turn[][];
@@ -21,13 +23,18 @@ export interface Turns {
 
 /** Decides whose turn it is: of the workspaces with work due, those served longest ago. */
 export class Rotation {
-  /** Where the next page of due groups starts. */
-  cursor: Omit<DueGroup, 'count'> = START;
   /** Whether a whole lap of the pages has moved nothing. What is still due is then locked, or has no room. */
   isDry = false;
   private lapIsDry = true;
+  private cursor: Omit<DueGroup, 'count'> = START;
+  /** No due work was seen before this. */
+  private floor = -Infinity;
+  private lastFullLap = -Infinity;
   private readonly lastServed = new Map<string, number>();
   private turnsGiven = 0;
+
+  /** `fullLapEvery` is in real milliseconds. */
+  constructor(private readonly fullLapEvery: number) {}
 
   private get isMidway(): boolean {
     return this.cursor !== START;
@@ -47,8 +54,24 @@ export class Rotation {
     this.lapIsDry = true;
   }
 
-  pick(page: DueGroup[], room: Room): Turns {
-    const groups = this.isMidway ? [SWEEPS_GROUP, ...page] : page;
+  /**
+   * Most laps leave out the minutes that were empty. While a long transaction holds back the vacuum,
+   * those fill with dead index entries, and every look would grow slower.
+   */
+  pageStart(now: Date): Omit<DueGroup, 'count'> {
+    if (this.isMidway) return this.cursor;
+    if (performance.now() - this.lastFullLap >= this.fullLapEvery) {
+      this.lastFullLap = performance.now();
+      this.floor = -Infinity;
+    }
+    const from = Math.floor(Math.min(this.floor, now.getTime() - COMMIT_MARGIN) / MINUTE) * MINUTE;
+    return from === -Infinity ? START : { minute: new Date(from - 1).toISOString(), workspace_id: '' };
+  }
+
+  pick(groups: DueGroup[], room: Room, now: Date): Turns {
+    const page = groups.filter(({ workspace_id }) => workspace_id !== SWEEPS);
+    if (!this.isMidway)
+      this.floor = Math.min(now.getTime() - COMMIT_MARGIN, page[0] ? Date.parse(page[0].minute) : Infinity);
     const picked: Turns = { claims: [], lanes: new Map(), more: this.isMidway || page.length === GROUPS_PER_PAGE };
     this.cursor = page[GROUPS_PER_PAGE - 1] ?? START;
     if (this.lastServed.size > MAX_REMEMBERED) this.lastServed.clear();

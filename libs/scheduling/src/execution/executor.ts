@@ -24,6 +24,8 @@ import { TransactionalRunner } from './transactional-runner.js';
 /** How long a message may keep its place in the processor. What has not started by then waits for another turn. */
 const PATIENCE = SECOND;
 
+const LOCK_WAIT = 100;
+
 /** Takes run messages, leases their runs and has them executed. */
 @Injectable()
 export class Executor {
@@ -94,8 +96,7 @@ export class Executor {
     if (!handler) return this.handBack(ids, 'gated');
     if ('perform' in handler.instance) return this.executeStepped(handler, message, patience, onAllStarted);
 
-    const runs = await this.leases.start(handler, ids);
-    if (runs.length < ids.length) this.gates.wake();
+    const runs = await this.start(handler, ids);
     const turnedAway: Promise<void>[] = [];
     const fit = runs.filter((run) => {
       const ending = this.prepare(run);
@@ -136,12 +137,28 @@ export class Executor {
     }
   }
 
+  private async start(handler: HandlerDefinition, ids: string[]): Promise<LeasedRun[]> {
+    const runs = await this.leases.start(handler, ids);
+    if (runs.length === ids.length) return runs;
+    this.gates.wake();
+    // A run that was locked for a moment should not have to wait until its message is taken for lost.
+    const started = new Set(runs.map(({ id }) => id));
+    const giveAnotherTurn = (): void => {
+      if (!this.draining)
+        this.handBack(
+          ids.filter((id) => !started.has(id)),
+          'timed',
+        ).catch(() => undefined);
+    };
+    if (this.settings.runsTimers) setTimeout(giveAnotherTurn, LOCK_WAIT).unref();
+    return runs;
+  }
+
   private startOne(handler: HandlerDefinition, id: string): Promise<LeasedRun | undefined> {
     let batcher = this.starting.get(handler);
     if (!batcher) {
       batcher = new Batcher(async (ids: string[]) => {
-        const started = new Map((await this.leases.start(handler, ids)).map((run) => [run.id, run]));
-        if (started.size < ids.length) this.gates.wake();
+        const started = new Map((await this.start(handler, ids)).map((run) => [run.id, run]));
         // Two messages may name one run: only the first gets it.
         return ids.map((wanted) => {
           const run = started.get(wanted);

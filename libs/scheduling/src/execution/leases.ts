@@ -77,7 +77,7 @@ export class Leases {
     return this.lastOutageAt >= instant || performance.now() - this.heartbeatSentAt > HEARTBEAT_INTERVAL;
   }
 
-  /** Starts those that the handler has room for, and leaves the rest at its gate. */
+  /** Starts those that the handler has room for, and leaves the rest at its gate. One that is locked stays published. */
   async start(handler: HandlerDefinition, ids: string[]): Promise<LeasedRun[]> {
     const lease_id = randomUUID();
     const runs = await this.doors.through(ENGINE, async (tx) => {
