@@ -22,8 +22,8 @@ export async function startBusiness(now, options = {}) {
       exports: [DataSource],
       imports: [
         SchedulingTestModule.forRoot({ now }),
-        TenancyModule,
-        TenancyRestModule.forRoot({ adminKey: KEY, secretKey: KEY }),
+        TenancyModule.forRoot({ secretKey: KEY }),
+        TenancyRestModule.forRoot({ adminKey: KEY }),
         MetadataModule.forRoot(options),
         ...[MetadataRestModule, OrdersRestModule, BooksRestModule],
       ],

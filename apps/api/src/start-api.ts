@@ -14,14 +14,14 @@ export interface ApiOptions extends Pick<ServeOptions, 'clock' | 'imports'> {
 
 export function startApi(settings: Settings, options: ApiOptions = {}): Promise<Service> {
   const { withWorker = false, clock, imports = [] } = options;
-  const { adminKey, secretKey, requestsPerSecond } = settings;
+  const { adminKey, requestsPerSecond } = settings;
   return serve(settings, {
     name: 'api',
     port: settings.port,
     worker: withWorker,
     clock,
     imports: [
-      TenancyRestModule.forRoot({ adminKey, secretKey, requestsPerSecond }),
+      TenancyRestModule.forRoot({ adminKey, requestsPerSecond }),
       SchedulingRestModule,
       MetadataRestModule,
       OrdersRestModule,

@@ -16,13 +16,13 @@ import { SignalsController } from './signals/signals.controller.js';
 @Module({ controllers: [SignalsController], providers: [Metrics, Readiness] })
 export class ServiceModule {
   static forRoot(settings: Settings, dataSource: DataSource, options: ServeOptions): DynamicModule {
-    const { deployment, appVersion, notices } = settings;
+    const { deployment, appVersion, notices, secretKey, previousSecretKeys } = settings;
     const { worker, clock, imports = [] } = options;
     return {
       module: ServiceModule,
       imports: [
         DatabaseModule.forRoot(dataSource),
-        TenancyModule,
+        TenancyModule.forRoot({ secretKey, previousSecretKeys }),
         SchedulingModule.forRoot({ redis: { url: settings.redisUrl }, deployment, worker, appVersion, clock, notices }),
         MetadataModule.forRoot({ retentionDays: settings.ledgerRetentionDays }),
         OrdersModule,

@@ -33,11 +33,21 @@ it.each([
   ['PORT', '65536'],
   ['TICKWORK_ADMIN_KEY', 'a'.repeat(31)],
   ['TICKWORK_ADMIN_KEY', `${'a'.repeat(32)}\n`],
+  ['TICKWORK_PREVIOUS_SECRET_KEYS', `${'a'.repeat(32)},short`],
+  ['TICKWORK_PREVIOUS_SECRET_KEYS', `["${'a'.repeat(32)}"`],
   ['TICKWORK_DEPLOYMENT', 'eu:1'],
   ['TICKWORK_LOG_LEVEL', 'loud'],
   ['TICKWORK_NOTICE_SLACK_URL', '#alerts'],
 ])('refuses %s=%j', (name, value) => {
   expect(() => readSettings({ ...required, [name]: value })).toThrow(new RegExp(`^${name} must be`));
+});
+
+it('reads previous secret keys in both forms', () => {
+  const [a, b] = ['a'.repeat(32), 'b'.repeat(32)];
+  const read = (list) => readSettings({ ...required, TICKWORK_PREVIOUS_SECRET_KEYS: list }).previousSecretKeys;
+  expect(read('')).toEqual([]);
+  expect(read(`${a}, ${b}`)).toEqual([a, b]);
+  expect(read(JSON.stringify([`${a}, ${b}`]))).toEqual([`${a}, ${b}`]);
 });
 
 it('does not repeat a bad secret', () => {

@@ -2,6 +2,7 @@ import { isIP } from 'node:net';
 import type { NoticeOptions } from 'tickwork/scheduling';
 import { Environment, isUrlOf, type Variables } from './environment.js';
 import { readNoticeSettings } from './notice-settings.js';
+import { isSecret, readPreviousSecretKeys, SECRET } from './secret-keys.js';
 
 export interface Settings {
   databaseUrl: string;
@@ -13,6 +14,7 @@ export interface Settings {
   ledgerRetentionDays: number;
   adminKey: string;
   secretKey: string;
+  previousSecretKeys: string[];
   deployment: string;
   appVersion?: string;
   logLevel: string;
@@ -21,9 +23,7 @@ export interface Settings {
 }
 
 const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'];
-const SECRET = 'text of 32 characters or more';
 
-const isSecret = (text: string): boolean => text.length >= 32;
 // HTTP drops the blanks around a header's value, so such a key could never be sent.
 const isSendable = (text: string): boolean => isSecret(text) && text === text.trim() && !/\p{Control}/u.test(text);
 const isHost = (text: string): boolean => isIP(text) !== 0 || /^[\w.-]+$/.test(text);
@@ -42,6 +42,7 @@ export function readSettings(variables: Variables): Settings {
     ledgerRetentionDays: env.wholeNumber('TICKWORK_LEDGER_RETENTION_DAYS', 90, 1, 36_500),
     adminKey: env.required('TICKWORK_ADMIN_KEY', isSendable, `${SECRET}, on one line, with no blank at either end`),
     secretKey: env.required('TICKWORK_SECRET_KEY', isSecret, SECRET),
+    previousSecretKeys: readPreviousSecretKeys(env),
     deployment: env.required(
       'TICKWORK_DEPLOYMENT',
       isName,

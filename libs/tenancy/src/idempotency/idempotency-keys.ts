@@ -1,10 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
 import { Clock, Conflict, DAY, Refusal } from '#foundation';
-import { RestOptions } from '../rest/rest-options.js';
+import { Secrets, UnreadableSecret, type SecretScope } from '../secrets/secrets.js';
 import { selectAnswer, storeAnswer, takeKey } from './idempotency.sql.js';
 import type { KeyedRequest } from './keyed-request.js';
-import { seal, unseal } from './seal.js';
 
 export interface Answer {
   status: number;
@@ -16,7 +15,7 @@ export interface Answer {
 export class IdempotencyKeys {
   constructor(
     private readonly clock: Clock,
-    private readonly options: RestOptions,
+    private readonly secrets: Secrets,
   ) {}
 
   /** Takes the key for this transaction, or returns the answer that it already has. */
@@ -27,12 +26,19 @@ export class IdempotencyKeys {
     if (!requestHash.equals(request.requestHash)) {
       throw new Refusal(422, 'This Idempotency-Key has been used for a different request');
     }
-    const text = unseal(this.options.secretKey, request.keyHash, answer);
-    if (text) return JSON.parse(text) as Answer;
-    throw new Conflict('This request has been carried out, but its answer was encrypted with an earlier secret key');
+    try {
+      return JSON.parse(this.secrets.open(scopeOf(request), answer)) as Answer;
+    } catch (error) {
+      if (!(error instanceof UnreadableSecret)) throw error;
+      throw new Conflict('This request has been carried out, but its answer was encrypted with an earlier secret key');
+    }
   }
 
-  keep(tx: EntityManager, { keyHash }: KeyedRequest, answer: Answer): Promise<void> {
-    return storeAnswer(tx, keyHash, seal(this.options.secretKey, keyHash, JSON.stringify(answer)));
+  keep(tx: EntityManager, request: KeyedRequest, answer: Answer): Promise<void> {
+    return storeAnswer(tx, request.keyHash, this.secrets.seal(scopeOf(request), JSON.stringify(answer)));
   }
+}
+
+function scopeOf({ workspaceId, keyHash }: KeyedRequest): SecretScope {
+  return { workspaceId, purpose: `answer ${keyHash.toString('hex')}` };
 }
