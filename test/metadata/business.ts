@@ -11,7 +11,7 @@ import { Client } from '../support/http.js';
 const KEY = 'k'.repeat(32);
 
 /** The three business modules behind their routes, on the test clock. */
-export async function startBusiness(now, options = {}) {
+export async function startBusiness(now, options = {}, imports = []) {
   const database = await createDatabase();
   const { dataSource } = database;
   const app = await NestFactory.create(
@@ -26,9 +26,10 @@ export async function startBusiness(now, options = {}) {
         TenancyRestModule.forRoot({ adminKey: KEY }),
         MetadataModule.forRoot(options),
         ...[MetadataRestModule, OrdersRestModule, BooksRestModule],
+        ...imports,
       ],
     },
-    { logger: process.env.TICKWORK_LOG_LEVEL ? ['error', 'warn'] : false, abortOnError: false },
+    { logger: process.env.TICKWORK_LOG_LEVEL ? ['error', 'warn'] : false, abortOnError: false, rawBody: true },
   );
   await app.listen(0, '127.0.0.1');
   const url = await app.getUrl();

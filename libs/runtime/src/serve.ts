@@ -38,6 +38,8 @@ export async function serve(settings: Settings, options: ServeOptions): Promise<
     logger: new JsonLogger(settings.logLevel),
     abortOnError: false,
     bodyParser: false,
+    // A webhook's signature is over the bytes as they came.
+    rawBody: true,
   }).catch(async (error: unknown) => {
     await dataSource.destroy();
     throw error;
