@@ -14,9 +14,9 @@ beforeAll(async () => {
 });
 afterAll(() => service.stop());
 
-it('leaves only health and metrics without a key', () => {
+it('leaves only health, metrics and signed webhooks without a key', () => {
   const open = routes.filter(({ security }) => !security).map(({ path }) => path);
-  expect(open.sort()).toEqual(['/health/live', '/health/ready', '/metrics']);
+  expect(open.sort()).toEqual(['/health/live', '/health/ready', '/metrics', '/v1/stripe/webhooks/{workspaceId}']);
 });
 
 it('refuses every other route to no key, a made-up key and the other kind of key', async () => {
@@ -33,8 +33,8 @@ it('refuses every other route to no key, a made-up key and the other kind of key
   }
 });
 
-it('documents Idempotency-Key on every POST, and every schema that it refers to', () => {
-  for (const { parameters } of routes.filter(({ method }) => method === 'POST')) {
+it('documents Idempotency-Key on every POST that takes a key, and every schema that it refers to', () => {
+  for (const { parameters } of routes.filter(({ method, security }) => method === 'POST' && security)) {
     expect(parameters).toContainEqual(expect.objectContaining({ name: 'Idempotency-Key' }));
   }
   const referred = [...JSON.stringify(document).matchAll(/#\/components\/schemas\/(\w+)/g)].map((match) => match[1]);
