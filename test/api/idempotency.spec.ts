@@ -2,12 +2,12 @@ import { afterAll, beforeAll, beforeEach, expect, it } from '@jest/globals';
 import { Doors, IdempotencyExpiry } from 'tickwork/tenancy';
 import { startApi } from '#api';
 import { DAY } from '#foundation';
+import { TestClock } from 'tickwork/testing';
 import { Client } from '../support/http.js';
 import { startService } from '../support/service.js';
 import { createNotesTable, NotesModule } from './notes.module.js';
-import { StillClock } from './still-clock.js';
 
-const clock = new StillClock();
+const clock = new TestClock('2027-03-01T12:00:00Z');
 const keyed = { 'idempotency-key': 'one' };
 let service, client;
 
@@ -69,9 +69,9 @@ it('does not repeat a request after the secret key has changed', async () => {
 it('frees a key after a day, and then removes it', async () => {
   await client.post('/v1/notes', { text: 'a' }, keyed);
   await client.post('/v1/notes', { text: 'b' }, { 'idempotency-key': 'two' });
-  clock.move(DAY - 1);
+  clock.advance(DAY - 1);
   expect((await client.post('/v1/notes', { text: 'c' }, keyed)).status).toBe(422);
-  clock.move(1);
+  clock.advance(1);
   expect((await client.post('/v1/notes', { text: 'c' }, keyed)).status).toBe(201);
   await new IdempotencyExpiry(service.app.get(Doors), clock).removeExpired();
   const kept = await service.database.dataSource.query('SELECT workspace_id FROM tenancy.idempotency_keys');

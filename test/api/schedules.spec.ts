@@ -1,15 +1,18 @@
 import { afterAll, beforeAll, beforeEach, expect, it } from '@jest/globals';
 import { Doors, Schedules } from 'tickwork/scheduling';
+import { TestClock } from 'tickwork/testing';
 import { startService } from '../support/service.js';
 import { HandlersModule } from './handlers.module.js';
-import { StillClock } from './still-clock.js';
 
 const owner = { type: 'contract', id: '42' };
 const timing = { kind: 'cron', expression: '0 9 * * *' };
 const range = { from: '2027-02-27T00:00:00Z', to: '2027-03-01T00:00:00Z' };
 let service, client;
 
-beforeAll(async () => (service = await startService({ clock: new StillClock(), imports: [HandlersModule] })));
+beforeAll(
+  async () =>
+    (service = await startService({ clock: new TestClock('2027-03-01T12:00:00Z'), imports: [HandlersModule] })),
+);
 beforeEach(async () => (client = await service.workspace()));
 afterAll(() => service.stop());
 
@@ -86,4 +89,9 @@ it(`lets a workspace read a closed handler's work, and only the operator change 
   await service.admin.post(`/v1/admin/schedules/${id}/pause`);
   const paused = await service.admin.list(`/v1/admin/schedules?workspaceId=${client.id}&state=paused`);
   expect(paused).toMatchObject([{ id }]);
+});
+
+it('refuses a policy that is an object, whatever its fields', async () => {
+  const { status, body } = await create({ catchUp: { toString: 1 } });
+  expect([status, body.errors[0].field]).toEqual([400, 'catchUp']);
 });

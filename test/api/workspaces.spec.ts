@@ -1,11 +1,11 @@
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import { ApiKeys, Doors, Tenants, Workspaces } from 'tickwork/tenancy';
 import { SECOND } from '#foundation';
+import { TestClock } from 'tickwork/testing';
 import { Client } from '../support/http.js';
 import { startService } from '../support/service.js';
-import { StillClock } from './still-clock.js';
 
-const clock = new StillClock();
+const clock = new TestClock('2027-03-01T12:00:00Z');
 let service, doors;
 
 beforeAll(async () => {
@@ -23,7 +23,7 @@ async function statuses(client, count) {
 it('lists workspaces page by page, without their keys', async () => {
   const made = [];
   for (const name of ['A', 'B', 'C']) {
-    clock.move(1);
+    clock.advance(1);
     made.push({ id: (await service.workspace(name)).id, name, createdAt: clock.now().toISOString() });
   }
   expect((await service.admin.list('/v1/admin/workspaces?limit=2')).slice(-3)).toEqual(made);
@@ -58,7 +58,7 @@ it('refuses a revoked key within a second', async () => {
   await doors.system((tx) =>
     tx.query('UPDATE tenancy.api_keys SET revoked_at = now() WHERE workspace_id = $1', [client.id]),
   );
-  clock.move(SECOND);
+  clock.advance(SECOND);
   expect(await statuses(client, 1)).toEqual([401]);
 });
 
@@ -74,6 +74,6 @@ it('limits the rate of each key by itself', async () => {
   expect(await statuses(client, 7)).toEqual([200, 200, 200, 200, 200, 200, 429]);
   expect((await client.get('/v1/runs')).headers.get('retry-after')).toBe('1');
   expect(await statuses(await service.workspace(), 1)).toEqual([200]);
-  clock.move(SECOND);
+  clock.advance(SECOND);
   expect(await statuses(client, 4)).toEqual([200, 200, 200, 429]);
 });

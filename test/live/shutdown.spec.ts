@@ -20,7 +20,8 @@ test('a worker that is told to stop lets a handler write, and starts nothing mor
   await due(Slow);
   goOn.open();
   await closed;
-  expect([await outcomes('slow'), (await effects()).length]).toEqual([['succeeded'], 1]);
+  // A claim that was under way may have queued the second run, which then has no attempt.
+  expect([(await outcomes('slow')).filter(Boolean), (await effects()).length]).toEqual([['succeeded'], 1]);
   expect(await sql('SELECT * FROM tickwork.leases')).toEqual([]);
 });
 

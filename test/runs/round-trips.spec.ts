@@ -74,3 +74,17 @@ test.each([
   expect(succeeded).toHaveLength(146);
   expect((await engine.effects()).map(({ run_id }) => run_id).sort()).toEqual(succeeded.sort());
 });
+
+test('a run is not blamed for meeting the write of one that then fails', async () => {
+  await engine.sql('CREATE UNIQUE INDEX ON effects (note)');
+  behave = async (run, n) => {
+    await effect(run.tx, run, 'the last seat');
+    if (n !== 1) throw new Error('Changed its mind');
+  };
+  const seats = [0, 1].map((n) => ({
+    owner: { type: 'seat', id: String(n) },
+    timing: { kind: 'once', at: new Date(Number(engine.clock.now()) - 2 + n) } as const,
+  }));
+  await engine.doors.workspace('a', (tx) => engine.schedules.putMany(tx, Quick, seats));
+  expect(await engine.driver.runDue()).toMatchObject([{ reason: 'Changed its mind' }, { state: 'succeeded' }]);
+});

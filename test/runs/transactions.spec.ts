@@ -1,3 +1,5 @@
+import { spawnSync } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
 import { expect, test } from '@jest/globals';
 import { FinalFailure, type Run } from 'tickwork/scheduling';
 import { effect } from '../support/engine.js';
@@ -74,13 +76,36 @@ test.each(['handle', 'handleBatch'])('a run redone by %s gets its payload as it 
 test('a tx that is kept cannot write into the transaction of the next run', async () => {
   let kept: Run | undefined;
   const Keep = transactional('keep', async (run) => {
-    if (kept) return write(kept).catch(({ message }) => message);
+    if (run.owner.id === '1') return write(kept!).catch(({ message }) => message);
     kept = run;
   });
   const { due, driver, effects } = await worker([Keep]);
   await due(Keep, numbered(2));
   expect((await driver.runDue()).map(({ result }) => result)).toEqual([null, expect.stringMatching(/await missing/)]);
   expect(await effects()).toEqual([]);
+});
+
+test('a run that forgets to await its write fails, and its neighbours succeed', async () => {
+  const handle = (run: Run) => (run.owner.id === '2' ? void write(run).catch(() => undefined) : write(run));
+  const Forget = transactional('forget', handle, { attempts: 1 });
+  const { due, driver, effects } = await worker([Forget]);
+  await due(Forget, numbered(4));
+  const runs = await driver.runDue();
+  expect(runs.map(({ state }) => state)).toEqual(['succeeded', 'succeeded', 'failed', 'succeeded']);
+  expect(runs[2].reason).toMatch(/await missing/);
+  expect(await effects()).toHaveLength(3);
+});
+
+test('a late call that nobody awaits is logged, and only other unhandled rejections end the process', async () => {
+  const { database } = await worker([]);
+  const hooks = new URL('../support/servers/source-hooks.js', import.meta.url);
+  const register = `data:text/javascript,import { register } from 'node:module'; register('${hooks}')`;
+  const script = fileURLToPath(new URL('forgotten-await.ts', import.meta.url));
+  const { stdout, stderr, status } = spawnSync(process.execPath, ['--import', register, script, database.url], {
+    encoding: 'utf8',
+  });
+  expect(stderr).toMatch(/nobody awaited has failed: .*await missing[^]*None of ours/);
+  expect([stdout, status]).toEqual(['Still alive\n', 1]);
 });
 
 test('a run that changes workspace commits nothing', async () => {

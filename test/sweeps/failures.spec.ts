@@ -91,6 +91,16 @@ describe('a failing record', () => {
     expect(await shop.done(0)).toEqual([2, 5]);
   });
 
+  it('is blamed for a write in a read, which is no fault of the database', async () => {
+    await shop.stock({ a: 3 });
+    const prepare = async ({ ids, read }) => ids.includes('2') && read((tx) => rows(tx, 'DELETE FROM items'));
+    expect((await (await shop.byHand([pass({ prepare })])).run()).passes[0]).toMatchObject({
+      changed: 2,
+      failed: 1,
+      recordError: expect.stringMatching(/A read cannot write/),
+    });
+  });
+
   it('that hangs is timed out, even past the budget, and its tx is dead', async () => {
     await shop.stock({ a: 4 });
     const hung = [];

@@ -1,13 +1,15 @@
+export { isCausedBy } from './causes.js';
 export { Clock } from './clock.js';
 export { chunks, groupBy, halves } from './collections.js';
 export { DAY, HOUR, MINUTE, SECOND, toMilliseconds, type Duration } from './durations.js';
 export { isId, lowestId, newId, requireId } from './ids.js';
-export { toInstant } from './instants.js';
+export { LATEST_INSTANT, toInstant } from './instants.js';
 export { refuseUnknown, suggest } from './known-options.js';
 export { DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE, pageById, type Page, type PageRequest } from './pages.js';
 export { Conflict, InvalidInput, NotFound, Refusal, type FieldError } from './refusals.js';
 export { firstRow, onlyRow, rows } from './sql.js';
 export { describeError, MAX_NESTING, refuseUnstorable } from './storable.js';
+export { survivesUnawaited } from './unawaited.js';
 export { validate, type Shape } from './validate.js';
 export { IsId, IsListOf, IsOneOf, IsShaped, IsText, IsWholeNumber, MayBeLeftOut, Satisfies } from './fields.js';
 export { IsAmount, IsCurrency, MAX_AMOUNT, totalOf } from './money.js';

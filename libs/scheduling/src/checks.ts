@@ -9,7 +9,8 @@ export function wholeNumber(value: unknown, field: string, min: number, max: num
 
 export function oneOf<Value extends string>(value: unknown, field: string, values: readonly Value[]): Value {
   if (values.includes(value as Value)) return value as Value;
-  throw new InvalidInput(field, `cannot be ${String(value).slice(0, 50)}${suggest(String(value), values)}`);
+  const given = typeof value === 'object' ? JSON.stringify(value) : String(value);
+  throw new InvalidInput(field, `cannot be ${given.slice(0, 50)}${suggest(given, values)}`);
 }
 
 export function shortText(value: unknown, field: string, maxLength = 200): string {

@@ -4,6 +4,7 @@ import { DiscoveryModule } from '@nestjs/core';
 import { SchedulerRegistry } from '@nestjs/schedule';
 import { DoorsModule } from 'tickwork/tenancy';
 import type { Clock } from '#foundation';
+import { DeploymentRecord } from './deployment.js';
 import { commonProviders, services, workerProviders } from './engine-providers.js';
 import { EngineSettings, type SchedulingOptions } from './options.js';
 import { LiveWorker } from './queues/live-worker.js';
@@ -71,6 +72,7 @@ export class SchedulingModule {
       imports: [DiscoveryModule, DoorsModule.forRoot(clock), settings, ...queues],
       providers: [
         ...commonProviders,
+        DeploymentRecord,
         Queues,
         { provide: Transport, useExisting: Queues },
         ...(worker ? [...workerProviders, ...liveProviders] : []),

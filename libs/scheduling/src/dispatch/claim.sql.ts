@@ -1,5 +1,5 @@
 import type { EntityManager } from 'typeorm';
-import { newId, rows } from '#foundation';
+import { LATEST_INSTANT, newId, rows } from '#foundation';
 import { jitterOffset } from '../schedules/schedule.js';
 import { REPUBLISH_AFTER, takeTurnsSql, type ReadyRun, type Turn } from './due-work.sql.js';
 import type { ClaimedSchedule, Plan } from './plan.js';
@@ -84,7 +84,8 @@ export function storePlans(tx: EntityManager, plans: Map<ClaimedSchedule, Plan>,
     advances.push({
       id,
       next: instant(plan.next),
-      wake: instant(plan.wakeAt),
+      // Jitter can pass the year 9999, which PostgreSQL would refuse along with the whole claim.
+      wake: instant(plan.wakeAt && Math.min(plan.wakeAt, LATEST_INSTANT)),
       last: instant(plan.occurrences.at(-1)?.dueAt),
       made: plan.runsMade,
       superseded: plan.superseded.length > 0 ? plan.superseded : undefined,

@@ -1,6 +1,7 @@
 import type { EntityManager } from 'typeorm';
 import { onlyRow, rows, SECOND } from '#foundation';
 import { NEXT_PAYLOAD } from '../runs/runs.sql.js';
+import { SWEEPS } from '../scopes.js';
 
 export type DueTable = 'schedules' | 'runs';
 
@@ -86,9 +87,12 @@ export function takeDueRuns(tx: EntityManager, turns: Turn[], now: Date): Promis
 }
 
 export async function nextWake(tx: EntityManager, now: Date, horizon: Date): Promise<Date | null> {
-  const soonest = (table: DueTable): string =>
-    `(SELECT min(wake_at) FROM tickwork.${table}
-      WHERE ${MINUTE_OF} BETWEEN tickwork.wake_minute('', $1) AND $2 AND wake_at > $1 AND wake_at <= $2)`;
-  const sql = `SELECT least(${soonest('schedules')}, ${soonest('runs')}) AS at`;
+  const soonest =
+    (minutes: string) =>
+    (table: DueTable): string =>
+      `(SELECT min(wake_at) FROM tickwork.${table} WHERE ${MINUTE_OF} ${minutes} AND wake_at > $1 AND wake_at <= $2)`;
+  const ofWorkspaces = soonest(`BETWEEN tickwork.wake_minute('', $1) AND $2`);
+  const ofSweeps = soonest(`= '-infinity' AND workspace_id = '${SWEEPS}'`);
+  const sql = `SELECT least(${ofWorkspaces('schedules')}, ${ofWorkspaces('runs')}, ${ofSweeps('schedules')}, ${ofSweeps('runs')}) AS at`;
   return (await onlyRow<{ at: Date | null }>(tx, sql, [now, horizon])).at;
 }

@@ -100,8 +100,8 @@ export class SharedTransaction {
   }
 }
 
-/** The first statement that fails takes those behind it along, so then only its run is to blame. */
+/** Whoever came after a run that failed has met its writes or its error, so of those with statements only the first is to blame. */
 function guiltyOf(threw: Call[]): Call[] {
-  const first = Math.min(...threw.map(({ loan }) => loan.failure?.position ?? Infinity));
-  return first === Infinity ? threw : threw.filter(({ loan }) => loan.failure?.position === first);
+  const first = Math.min(...threw.map(({ loan }) => (loan.statements > 0 ? loan.position : Infinity)));
+  return threw.filter(({ loan }) => loan.statements === 0 || loan.position === first);
 }

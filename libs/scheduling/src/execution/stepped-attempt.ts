@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Doors, Transaction, Work } from 'tickwork/tenancy';
-import { describeError, rows, type Clock } from '#foundation';
+import { describeError, rows, survivesUnawaited, type Clock } from '#foundation';
 import { asStored, shortText } from '../checks.js';
 import type { SteppedRun } from '../handlers/handler.js';
 import { FinalFailure } from '../handlers/signals.js';
@@ -8,11 +8,11 @@ import { readSteps, storeStep, type StepRecord } from '../runs/steps.sql.js';
 import { doorOf } from '../scopes.js';
 import type { Capacity } from './capacity.js';
 import type { Cutoff } from './cutoff.js';
-import { codeOf, finishRunsSql, holdRunSql, wokeSchedule } from './fence.js';
+import { finishRunsSql, holdRunSql, wokeSchedule } from './fence.js';
 import { detailsOf, type LeasedRun } from './leases.js';
+import { blameWrite, readOnly } from './reading.js';
 
 const MAX_STEPS = 1000;
-const READ_ONLY = '25006';
 
 /** What a sweep needs to fence the transactions that it opens itself. */
 export interface FencedRun<Payload = unknown> extends SteppedRun<Payload> {
@@ -102,15 +102,7 @@ export class SteppedAttempt {
     return (result ?? undefined) as Result;
   };
 
-  private readonly read: SteppedRun['read'] = (work) =>
-    this.transact(async (tx) => {
-      await rows(tx, 'SET TRANSACTION READ ONLY');
-      return work(tx);
-    }).catch((cause: unknown) => {
-      // Anywhere else this code means a standby, and is retried for ever at no cost.
-      if (codeOf(cause) !== READ_ONLY) throw cause;
-      throw new FinalFailure(`A read cannot write: ${describeError(cause)}. Use commit`, { cause });
-    });
+  private readonly read: SteppedRun['read'] = (work) => this.transact(readOnly(work)).catch(blameWrite('commit'));
 
   private readonly progress: SteppedRun['progress'] = async (value) => {
     const json = JSON.stringify(asStored(value, 'progress'));
@@ -118,7 +110,7 @@ export class SteppedAttempt {
   };
 
   private readonly commit: SteppedRun['commit'] = (work) => {
-    if (this.closing) return Promise.reject(new FinalFailure('A run has one closing commit'));
+    if (this.closing) return Promise.reject(survivesUnawaited(new FinalFailure('A run has one closing commit')));
     const closing = this.transact(work, async (transaction, result) => {
       const at = this.clock.now();
       const answers = await transaction.commit(
@@ -129,7 +121,7 @@ export class SteppedAttempt {
     });
     this.closing = closing;
     // The runner reports its failure, also when the handler does not await it.
-    closing.catch(() => undefined);
+    closing.catch(survivesUnawaited);
     return closing;
   };
 
@@ -137,6 +129,7 @@ export class SteppedAttempt {
   private track<Result>(call: Promise<Result>): Promise<Result> {
     const forget = (): boolean => this.pending.delete(call);
     this.pending.add(call);
+    call.catch(survivesUnawaited);
     call.then(forget, forget);
     return call;
   }

@@ -42,7 +42,6 @@ export class LiveWorker implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   async onApplicationBootstrap(): Promise<void> {
-    for (const worker of this.workers) worker.on('error', this.queues.complain);
     await this.leases.connect();
     await this.declarations.start();
     this.stopHeartbeat = this.repeat('Heartbeat', HEARTBEAT_INTERVAL, () => this.leases.heartbeat());

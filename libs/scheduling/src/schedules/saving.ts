@@ -1,5 +1,5 @@
 import type { EntityManager } from 'typeorm';
-import { chunks, Conflict, InvalidInput, newId } from '#foundation';
+import { chunks, Conflict, InvalidInput, LATEST_INSTANT, newId } from '#foundation';
 import type { HandlerDefinition } from '../handlers/run-handler.js';
 import type { Draft } from './definition.js';
 import { firstOccurrence, redefine, type Redefinition } from './redefinition.js';
@@ -73,7 +73,7 @@ function toNewSchedule(draft: Draft, now: Date): NewSchedule {
     ...draft,
     id,
     next_run_at: next,
-    wake_at: next && new Date(Math.max(next.getTime() + offset, now.getTime())),
+    wake_at: next && new Date(Math.max(Math.min(next.getTime() + offset, LATEST_INSTANT), now.getTime())),
   };
 }
 

@@ -1,7 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import type { EntityManager } from 'typeorm';
-import { rows, type Clock } from '#foundation';
+import type { Clock } from '#foundation';
 import type { Door, Doors, Transaction } from 'tickwork/tenancy';
+import { blameWrite, readOnly } from '../execution/reading.js';
 import type { PassDefinition } from './definition.js';
 import type { AnyPass, AtomicPass, CandidateQuery, Discovery, Pass, SystemPass } from './pass.js';
 import { TimedOut, within } from './time-limit.js';
@@ -93,11 +94,9 @@ export class PassSession<Instance extends AnyPass = AnyPass> {
   }
 
   read<Result>(door: Door, work: (tx: EntityManager) => Promise<Result>, signal = this.signal): Promise<Result> {
-    const readOnly = async (tx: EntityManager): Promise<Result> => {
-      await rows(tx, 'SET TRANSACTION READ ONLY');
-      return work(tx);
-    };
-    return this.transact('read', door, null, (transaction) => transaction.lend(readOnly), signal);
+    return this.transact('read', door, null, (transaction) => transaction.lend(readOnly(work)), signal).catch(
+      blameWrite('apply'),
+    );
   }
 
   write<Result>(door: Door, work: TimedWork<EntityManager, Result>): Promise<Result> {

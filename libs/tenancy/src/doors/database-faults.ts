@@ -1,3 +1,5 @@
+import { isCausedBy } from '#foundation';
+
 const faults = new WeakSet<object>();
 
 // Connection, resources, shutdown, system and internal errors; a read-only standby; deadlock, serialization, lock wait.
@@ -16,10 +18,5 @@ export function classify(error: unknown): void {
 
 /** Whether PostgreSQL itself failed. Such a failure counts against no handler or record, and is worth trying again. */
 export function isDatabaseFault(error: unknown): boolean {
-  for (let depth = 0; typeof error === 'object' && error !== null && depth < 10; depth++) {
-    if (faults.has(error)) return true;
-    const { driverError, cause } = error as { driverError?: unknown; cause?: unknown };
-    error = driverError ?? cause;
-  }
-  return false;
+  return isCausedBy(error, faults);
 }

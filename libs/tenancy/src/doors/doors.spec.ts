@@ -102,10 +102,23 @@ describe('a tx', () => {
     ['throws', () => Promise.reject(new Error('no good')), /no good/],
     ['swallows an error', (tx) => tx.query('SELECT 1 / 0').catch(() => 'fine'), /division by zero/],
     ['commits by itself', (tx) => tx.query('commit'), /committed for you/],
+    ['sends a script that commits', (tx) => tx.query(`BEGIN; SELECT '--'; COMMIT;`), /committed for you/],
+    ['commits after a comment', (tx) => tx.query('-- Done\n/* at last */ END'), /committed for you/],
+    ['rolls back in a script', (tx) => tx.query(`SELECT E'\\''; ROLLBACK; SELECT ''`), /committed for you/],
+    ['forgets an await', (tx) => void write(tx, 'forgotten').catch(() => undefined), /await missing/],
   ])('writes nothing when its work %s', async (_, misstep, message) => {
     const work = (tx) => write(tx, 'half').then(() => misstep(tx));
     await expect(doors.workspace(A, work)).rejects.toThrow(message);
     expect(await doors.workspace(A, notes)).toEqual(['of A']);
+  });
+
+  it.each([
+    `SELECT '; COMMIT' AS "; END" -- ; ABORT`,
+    'SELECT CASE WHEN true THEN 1\nEND; SELECT 2',
+    'DO $$ BEGIN PERFORM 1; END $$; DO $body$ BEGIN PERFORM $$;$$; END $body$',
+    'SAVEPOINT mine; ROLLBACK TO mine',
+  ])('takes %j, which ends nothing', async (sql) => {
+    expect(await doors.workspace(A, (tx) => tx.query(sql).then(() => notes(tx)))).toEqual(['of A']);
   });
 
   it('nests as a savepoint', async () => {

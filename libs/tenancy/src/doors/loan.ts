@@ -1,5 +1,7 @@
 import type { QueryConfig, QueryResult } from 'pg';
 import type { DataSource, EntityManager } from 'typeorm';
+import { survivesUnawaited } from '#foundation';
+import { endsTransaction } from './transaction-control.js';
 
 export type Send = (statement: string | QueryConfig, parameters?: unknown[]) => Promise<QueryResult>;
 
@@ -10,9 +12,9 @@ export interface Lender {
   /** The transaction is being committed or rolled back. */
   ending: boolean;
   statements: number;
+  /** Work that had returned sent a further statement, so it is not all there, and must not be committed. */
+  straggler?: Error;
 }
-
-const ENDS_TRANSACTION = /^\s*(COMMIT|END|ABORT|ROLLBACK(?!\s+((WORK|TRANSACTION)\s+)?TO\b))\b/i;
 
 /**
  * A transaction, lent to a piece of work as an EntityManager that stops working when the work ends.
@@ -22,10 +24,12 @@ export class Loan {
   statements = 0;
   /** Another loan sent a statement between two of this one's, so the later one was refused. */
   overtaken = false;
-  /** The latest statement that failed of its own accord, by its position in the transaction. */
-  failure?: { error: unknown; position: number };
+  /** Where its latest statement stands among the transaction's. */
+  position = 0;
+  /** The latest statement that failed of its own accord. */
+  private failure?: { error: unknown };
   private ended = false;
-  private lastPosition = 0;
+  private returned = false;
   private unanswered = 0;
   private lastAnswer?: Promise<unknown>;
 
@@ -44,6 +48,7 @@ export class Loan {
     let result: Result;
     try {
       result = await work(dataSource.createEntityManager(runner));
+      this.returned = true;
     } finally {
       this.ended = true;
     }
@@ -53,25 +58,37 @@ export class Loan {
   }
 
   private readonly query: Send = async (statement, parameters) => {
-    const { lender } = this;
-    if (this.ended || lender.ending) {
-      throw new Error('This transaction is over: its tx was used after the work had ended. Is an await missing?');
+    try {
+      this.admit(typeof statement === 'string' ? statement : statement.text);
+    } catch (refusal) {
+      throw survivesUnawaited(refusal);
     }
-    if (ENDS_TRANSACTION.test(typeof statement === 'string' ? statement : statement.text)) {
-      throw new Error('This transaction is committed for you: return to commit it, or throw to roll it back');
-    }
-    this.overtaken ||= this.statements++ > 0 && this.lastPosition !== lender.statements;
-    if (this.overtaken) throw new Error('Other work has used this transaction meanwhile, so this work will be redone');
-    const position = (this.lastPosition = ++lender.statements);
     this.unanswered++;
     try {
-      return await (this.lastAnswer = lender.send(statement, parameters));
+      return await (this.lastAnswer = this.lender.send(statement, parameters));
     } catch (error) {
       // 25P02 only repeats that an earlier statement failed.
-      if ((error as { code?: string }).code !== '25P02') this.failure = { error, position };
-      throw error;
+      if ((error as { code?: string }).code !== '25P02') this.failure = { error };
+      throw survivesUnawaited(error);
     } finally {
       this.unanswered--;
     }
   };
+
+  private admit(sql: string): void {
+    const { lender } = this;
+    if (this.ended || lender.ending) {
+      const late = new Error(
+        'This transaction is over: its tx was used after the work had ended. Is an await missing?',
+      );
+      if (this.returned) lender.straggler ??= late;
+      throw late;
+    }
+    if (endsTransaction(sql)) {
+      throw new Error('This transaction is committed for you: return to commit it, or throw to roll it back');
+    }
+    this.overtaken ||= this.statements++ > 0 && this.position !== lender.statements;
+    if (this.overtaken) throw new Error('Other work has used this transaction meanwhile, so this work will be redone');
+    this.position = ++lender.statements;
+  }
 }

@@ -71,6 +71,9 @@ export class Transaction {
   /** `closingSql` travels with the COMMIT, in one round trip. If it fails, nothing is committed. */
   async commit(closingSql?: string): Promise<QueryResult[]> {
     this.lender.ending = true;
+    // A call that nobody awaited is still on its way through TypeORM, for no longer than this.
+    await new Promise((resolve) => process.nextTick(resolve));
+    if (this.lender.straggler) throw this.lender.straggler;
     const answer = await this.send(closingSql ? `${closingSql}; COMMIT` : 'COMMIT');
     this.close(false);
     const answers = [answer].flat();
