@@ -1,4 +1,5 @@
 import type { Migration } from '../sql-migration.js';
 import { commerce } from './commerce.js';
+import { stripe } from './stripe.js';
 
-export const ordersMigrations: Migration[] = [commerce];
+export const ordersMigrations: Migration[] = [commerce, stripe];

@@ -45,7 +45,12 @@ describe('entitlements', () => {
     business.clock.advance(1);
     expect(await entitlements()).toMatchObject([{ state: 'expired' }]);
     await after('P1D');
-    expect(await events('entitlement')).toEqual(['entitlement.granted', 'entitlement.extended', 'entitlement.expired']);
+    expect(await events('entitlement')).toEqual([
+      'entitlement.granted',
+      'entitlement.extended',
+      'entitlement.expiring',
+      'entitlement.expired',
+    ]);
     await pay(await open([month, 1]));
     expect(await entitlements()).toMatchObject([{ state: 'active', expiresAt: '2027-06-01T09:00:00.000Z' }]);
   });

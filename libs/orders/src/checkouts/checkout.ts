@@ -3,15 +3,9 @@ import { IsString } from 'class-validator';
 import { IsAmount, IsCurrency, IsId, IsListOf, IsOneOf, IsText, IsWholeNumber, MayBeLeftOut } from '#foundation';
 import { Grant } from '../entitlements/grant.js';
 import { MAX_QUANTITY } from '../products/product.js';
-import type { StockMove } from '../products/stock.sql.js';
+import { CHECKOUT_STATES, type CheckoutState } from '../state-changes.js';
 
-/** A checkout leaves `open` once, for one of these states, and this happens to the stock that it reserved. */
-export const ENDINGS = { completed: 'sell', expired: 'release', cancelled: 'release' } satisfies Record<
-  string,
-  StockMove
->;
-
-export type Ending = keyof typeof ENDINGS;
+const PAYMENT_PROGRESS = ['none', 'pending', 'accepted'] as const;
 
 export class NewItem {
   @IsId()
@@ -49,8 +43,12 @@ export class Checkout {
   @IsText()
   customerRef!: string;
 
-  @IsOneOf(['open', ...Object.keys(ENDINGS)])
-  state!: 'open' | Ending;
+  @IsOneOf(CHECKOUT_STATES)
+  state!: CheckoutState;
+
+  /** A checkout expires only while this is `none`. */
+  @IsOneOf(PAYMENT_PROGRESS)
+  payment!: (typeof PAYMENT_PROGRESS)[number];
 
   @ApiProperty({ type: [Item] })
   items!: Item[];

@@ -1,7 +1,8 @@
-import type { CandidateQuery } from 'tickwork/scheduling';
 import type { EntityManager } from 'typeorm';
 import { firstRow, rows } from '#foundation';
-import type { Checkout, Ending } from './checkout.js';
+import { DUE } from '../sweep/due.sql.js';
+import type { StateChange } from '../state-changes.js';
+import type { Checkout } from './checkout.js';
 
 export type CheckoutSummary = Pick<Checkout, 'id' | 'customerRef' | 'total' | 'currency'>;
 
@@ -16,7 +17,7 @@ export function itemsOf(checkoutId: string): string {
 }
 
 const CHECKOUTS = `
-  SELECT ${SUMMARY}, state, ${itemsOf('id')} AS items, expires_at AS "expiresAt", created_at AS "createdAt"
+  SELECT ${SUMMARY}, state, payment, ${itemsOf('id')} AS items, expires_at AS "expiresAt", created_at AS "createdAt"
   FROM orders.checkouts`;
 
 export async function insertCheckout(tx: EntityManager, checkout: Checkout): Promise<void> {
@@ -54,28 +55,43 @@ export function listCheckouts(tx: EntityManager, afterId: string | null, count: 
   return rows(tx, `${CHECKOUTS} WHERE $1::uuid IS NULL OR id > $1 ORDER BY id LIMIT $2`, [afterId, count]);
 }
 
-export function abandonedCheckouts(now: Date): CandidateQuery {
-  return {
-    sql: `SELECT workspace_id, id FROM orders.checkouts WHERE state = 'open' AND expires_at <= $1`,
-    parameters: [now],
-  };
-}
-
-/** Passes over one that a payment has locked. */
-export async function lockAbandoned(tx: EntityManager, ids: string[], now: Date): Promise<string[]> {
-  const locked = await rows<{ id: string }>(
+/** Locks the checkouts of these payments. */
+export async function lockCheckoutsOf(tx: EntityManager, paymentIds: string[]): Promise<void> {
+  await rows(
     tx,
-    `SELECT id FROM orders.checkouts WHERE id = ANY ($1) AND state = 'open' AND expires_at <= $2
-     FOR NO KEY UPDATE SKIP LOCKED`,
-    [ids, now],
+    `SELECT FROM orders.checkouts WHERE id = ANY (ARRAY(SELECT checkout_id FROM orders.payments WHERE id = ANY ($1)))
+     ORDER BY id FOR NO KEY UPDATE`,
+    [paymentIds],
   );
-  return locked.map(({ id }) => id);
 }
 
-export function endCheckouts(tx: EntityManager, ids: string[], ending: Ending, now: Date): Promise<CheckoutSummary[]> {
+/** Once a payment is accepted, nothing takes its place. */
+export async function notePayment(tx: EntityManager, id: string, payment: Checkout['payment']): Promise<void> {
+  await rows(tx, `UPDATE orders.checkouts SET payment = $2 WHERE id = $1 AND payment <> 'accepted'`, [id, payment]);
+}
+
+/** Which checkouts each ending may take, beside their state. `$4` is now. */
+const MAY_END = {
+  complete: DUE.paidCheckouts.when(),
+  expire: DUE.abandonedCheckouts.when('$4'),
+  cancel: `payment <> 'accepted'`,
+};
+
+/** Passes over one that another transaction has locked. */
+export function endCheckouts(
+  tx: EntityManager,
+  ids: string[],
+  ending: keyof typeof MAY_END,
+  { from, to }: StateChange,
+  now: Date,
+): Promise<CheckoutSummary[]> {
   return rows(
     tx,
-    `UPDATE orders.checkouts SET state = $2, closed_at = $3 WHERE id = ANY ($1) AND state = 'open' RETURNING ${SUMMARY}`,
-    [ids, ending, now],
+    `UPDATE orders.checkouts SET state = $3, closed_at = $4
+     WHERE id = ANY (ARRAY(
+       SELECT id FROM orders.checkouts WHERE id = ANY ($1) AND state = ANY ($2) AND ${MAY_END[ending]}
+       FOR NO KEY UPDATE SKIP LOCKED))
+     RETURNING ${SUMMARY}`,
+    [ids, from, to, now],
   );
 }

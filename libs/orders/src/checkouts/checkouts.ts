@@ -14,17 +14,12 @@ import {
   toInstant,
 } from '#foundation';
 import type { Page, PageRequest } from '#foundation';
+import { askAboutPendingNow } from '../payments/payments.sql.js';
 import { readProducts } from '../products/products.sql.js';
 import { lockStock, moveStock } from '../products/stock.sql.js';
-import { ENDINGS, type Checkout, type Ending, type NewCheckout } from './checkout.js';
-import {
-  endCheckouts,
-  insertCheckout,
-  listCheckouts,
-  lockAbandoned,
-  readCheckout,
-  type CheckoutSummary,
-} from './checkouts.sql.js';
+import { CHECKOUT_CHANGES } from '../state-changes.js';
+import type { Checkout, NewCheckout } from './checkout.js';
+import { endCheckouts, insertCheckout, listCheckouts, readCheckout, type CheckoutSummary } from './checkouts.sql.js';
 import { price } from './pricing.js';
 
 const USUAL_LIFETIME = 30 * MINUTE;
@@ -40,7 +35,14 @@ export class Checkouts {
   async create(tx: EntityManager, { customerRef, items, expiresAt }: NewCheckout): Promise<Checkout> {
     const now = this.clock.now();
     const checkout: Checkout = {
-      ...{ id: newId(now), customerRef, state: 'open', expiresAt: expiryOf(expiresAt, now), createdAt: now },
+      ...{
+        id: newId(now),
+        customerRef,
+        state: CHECKOUT_CHANGES.open.to,
+        payment: 'none',
+        expiresAt: expiryOf(expiresAt, now),
+        createdAt: now,
+      },
       ...price(
         items,
         await readProducts(
@@ -50,7 +52,7 @@ export class Checkouts {
       ),
     };
     await insertCheckout(tx, checkout);
-    await this.ledger.append(tx, [eventOf('opened', checkout)]);
+    await this.ledger.append(tx, [eventOf(CHECKOUT_CHANGES.open.event, checkout)]);
 
     // Last, so that buyers of one product wait for each other as briefly as they can.
     const levels = await lockStock(tx, [checkout.id]);
@@ -62,7 +64,7 @@ export class Checkouts {
         available,
       });
     }
-    await moveStock(tx, 'reserve', levels);
+    await moveStock(tx, CHECKOUT_CHANGES.open.stock, levels);
     return checkout;
   }
 
@@ -76,36 +78,39 @@ export class Checkouts {
     return pageById(page, (afterId, count) => listCheckouts(tx, afterId, count));
   }
 
+  /** The next sweep closes a hosted payment that is pending, and refunds it if it has been paid meanwhile. */
   async cancel(tx: EntityManager, id: string): Promise<Checkout> {
     const checkout = await this.get(tx, id, { lock: true });
-    if (checkout.state === 'open') await this.end(tx, [checkout.id], 'cancelled');
-    else if (checkout.state !== 'cancelled')
-      throw new Conflict(`This checkout is ${checkout.state}, so it cannot be cancelled`);
+    if (checkout.state === 'cancelled') return checkout;
+    const now = this.clock.now();
+    if ((await this.end(tx, [checkout.id], 'cancel', now)).length === 0) {
+      throw new Conflict(`This checkout is ${standingOf(checkout)}, so it cannot be cancelled`);
+    }
+    if (checkout.payment === 'pending') await askAboutPendingNow(tx, checkout.id, now);
     return { ...checkout, state: 'cancelled' };
   }
 
-  /** Expires those of `ids` that are still open and whose time is up. Answers how many. */
+  /** Expires those of `ids` that are still open, with no payment under way, and whose time is up. Answers how many. */
   async expire(tx: EntityManager, ids: string[], now: Date): Promise<number> {
-    return this.end(tx, await lockAbandoned(tx, ids, now), 'expired');
+    return (await this.end(tx, ids, 'expire', now)).length;
   }
 
-  /** The only way out of `open`, for checkouts that the caller has locked. Answers how many took it. */
-  async end(tx: EntityManager, ids: string[], ending: Ending): Promise<number> {
-    const ended = await endCheckouts(tx, ids, ending, this.clock.now());
-    await this.ledger.append(
-      tx,
-      ended.map((checkout) => eventOf(ending, checkout)),
-    );
-    await moveStock(
-      tx,
-      ENDINGS[ending],
-      await lockStock(
-        tx,
-        ended.map(({ id }) => id),
-      ),
-    );
-    return ended.length;
+  /** The only way out of `open`. Answers with the ids of those that took it. */
+  async end(tx: EntityManager, ids: string[], ending: 'complete' | 'expire' | 'cancel', now: Date): Promise<string[]> {
+    const change = CHECKOUT_CHANGES[ending];
+    const ended = await endCheckouts(tx, ids, ending, change, now);
+    if (ended.length === 0) return [];
+    const endedIds = ended.map(({ id }) => id);
+    const events = ended.map((checkout) => eventOf(change.event, checkout));
+    await this.ledger.append(tx, events);
+    await moveStock(tx, change.stock, await lockStock(tx, endedIds));
+    return endedIds;
   }
+}
+
+/** Its state, or `paid` while it waits for its order. Only one that stands `open` can take money. */
+export function standingOf({ state, payment }: Checkout): Checkout['state'] | 'paid' {
+  return state === 'open' && payment === 'accepted' ? 'paid' : state;
 }
 
 function expiryOf(given: string | undefined, now: Date): Date {
@@ -117,6 +122,6 @@ function expiryOf(given: string | undefined, now: Date): Date {
   return expiresAt;
 }
 
-function eventOf(change: 'opened' | Ending, { id, customerRef, total, currency }: CheckoutSummary): NewEvent {
-  return { type: `checkout.${change}`, data: { checkoutId: id, customerRef, total, currency } };
+function eventOf(type: string, { id, customerRef, total, currency }: CheckoutSummary): NewEvent {
+  return { type, data: { checkoutId: id, customerRef, total, currency } };
 }

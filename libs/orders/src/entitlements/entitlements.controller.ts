@@ -3,7 +3,7 @@ import { ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import { ApiPage, Tx, WorkspaceRoutes } from 'tickwork/tenancy';
 import type { EntityManager } from 'typeorm';
 import type { Page } from '#foundation';
-import { Entitlement, EntitlementQuery } from './entitlement.js';
+import { Access, AccessQuery, Entitlement, EntitlementQuery } from './entitlement.js';
 import { Entitlements } from './entitlements.js';
 
 @ApiTags('Entitlements')
@@ -17,6 +17,13 @@ export class EntitlementsController {
   @ApiPage(Entitlement)
   list(@Tx() tx: EntityManager, @Query() query: EntitlementQuery): Promise<Page<Entitlement>> {
     return this.entitlements.list(tx, query);
+  }
+
+  @Get('check')
+  @ApiOperation({ summary: 'Tell whether a customer has an entitlement at this instant' })
+  @ApiOkResponse({ type: Access })
+  check(@Tx() tx: EntityManager, @Query() query: AccessQuery): Promise<Access> {
+    return this.entitlements.check(tx, query);
   }
 
   @Get(':id')

@@ -1,7 +1,7 @@
 import type { EntityManager } from 'typeorm';
-import type { CandidateQuery } from 'tickwork/scheduling';
 import { firstRow, newId, rows } from '#foundation';
-import type { Entitlement, EntitlementQuery } from './entitlement.js';
+import { DUE } from '../sweep/due.sql.js';
+import type { AccessQuery, Entitlement, EntitlementQuery } from './entitlement.js';
 
 const COLUMNS = 'id, customer_ref AS "customerRef", key, state, expires_at AS "expiresAt", created_at AS "createdAt"';
 
@@ -22,31 +22,51 @@ export function lockEntitlements(
   );
 }
 
-export async function activateEntitlements(tx: EntityManager, entitlements: Entitlement[]): Promise<void> {
+export async function saveEntitlements(tx: EntityManager, entitlements: Entitlement[]): Promise<void> {
   await rows(
     tx,
-    `UPDATE orders.entitlements SET state = 'active', expires_at = ($2::timestamptz[])[array_position($1::uuid[], id)]
+    `UPDATE orders.entitlements
+     SET state = ($2::text[])[array_position($1::uuid[], id)], expires_at = ($3::timestamptz[])[array_position($1, id)]
      WHERE id = ANY ($1)`,
-    [entitlements.map(({ id }) => id), entitlements.map(({ expiresAt }) => expiresAt)],
+    [
+      entitlements.map(({ id }) => id),
+      entitlements.map(({ state }) => state),
+      entitlements.map(({ expiresAt }) => expiresAt),
+    ],
   );
 }
 
-export function lapsedEntitlements(now: Date): CandidateQuery {
-  const sql = `SELECT workspace_id, id FROM orders.entitlements WHERE state = 'active' AND expires_at <= $1`;
-  return { sql, parameters: [now] };
-}
+const SWEPT = {
+  announce: { due: DUE.expiringEntitlements, set: 'announced_for = expires_at' },
+  expire: { due: DUE.lapsedEntitlements, set: `state = 'expired'` },
+};
 
 /** Passes over one that a purchase has locked. */
-export function expireEntitlements(tx: EntityManager, ids: string[], now: Date): Promise<Entitlement[]> {
+export function sweepEntitlements(
+  tx: EntityManager,
+  change: keyof typeof SWEPT,
+  ids: string[],
+  now: Date,
+): Promise<Entitlement[]> {
+  const { due, set } = SWEPT[change];
   return rows(
     tx,
-    `UPDATE orders.entitlements SET state = 'expired'
+    `UPDATE orders.entitlements SET ${set}
      WHERE id = ANY (ARRAY(
-       SELECT id FROM orders.entitlements WHERE id = ANY ($1) AND state = 'active' AND expires_at <= $2
-       FOR NO KEY UPDATE SKIP LOCKED))
+       SELECT id FROM orders.entitlements WHERE id = ANY ($1) AND ${due.when('$2')} FOR NO KEY UPDATE SKIP LOCKED))
      RETURNING ${COLUMNS}`,
     [ids, now],
   );
+}
+
+export function findEntitlement(
+  tx: EntityManager,
+  { customerRef, key }: AccessQuery,
+): Promise<Entitlement | undefined> {
+  return firstRow(tx, `SELECT ${COLUMNS} FROM orders.entitlements WHERE customer_ref = $1 AND key = $2`, [
+    customerRef,
+    key,
+  ]);
 }
 
 export function readEntitlement(tx: EntityManager, id: string): Promise<Entitlement | undefined> {

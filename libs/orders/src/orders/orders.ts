@@ -1,12 +1,13 @@
 import { Injectable } from '@nestjs/common';
-import { Ledger } from 'tickwork/metadata';
+import { Ledger, type NewEvent } from 'tickwork/metadata';
 import type { EntityManager } from 'typeorm';
-import { Clock, newId, NotFound, pageById, requireId, type Page } from '#foundation';
-import type { Checkout } from '../checkouts/checkout.js';
+import { Clock, NotFound, pageById, requireId, type Page } from '#foundation';
 import { Checkouts } from '../checkouts/checkouts.js';
 import { Entitlements } from '../entitlements/entitlements.js';
-import type { Order, OrderQuery } from './order.js';
-import { insertOrder, listOrders, readOrder } from './orders.sql.js';
+import { lockStock, moveStock } from '../products/stock.sql.js';
+import { ORDER_CHANGES, requireLegal } from '../state-changes.js';
+import type { Cancellation, Order, OrderQuery } from './order.js';
+import { insertOrders, listOrders, ordersOf, readOrder, saveOrderState } from './orders.sql.js';
 
 @Injectable()
 export class Orders {
@@ -17,18 +18,34 @@ export class Orders {
     private readonly clock: Clock,
   ) {}
 
-  /** Completes an open checkout that the caller has locked, and makes and fulfils its order. */
-  async fulfil(tx: EntityManager, checkout: Checkout, paymentId: string): Promise<Order> {
+  /** Completes those of the checkouts that are paid and still open, and answers with their new orders. */
+  async place(tx: EntityManager, checkoutIds: string[]): Promise<Order[]> {
     const now = this.clock.now();
-    const { id: checkoutId, customerRef, items, total, currency } = checkout;
-    const facts = { checkoutId, paymentId, customerRef, total, currency };
-    const order: Order = { id: newId(now), ...facts, items, state: 'fulfilled', createdAt: now };
-    await insertOrder(tx, order);
-    await this.checkouts.end(tx, [checkoutId], 'completed');
-    await this.ledger.append(tx, [{ type: 'order.fulfilled', data: { orderId: order.id, ...facts } }]);
-    const grants = items.flatMap(({ entitlement, quantity }) => (entitlement ? { ...entitlement, quantity } : []));
-    await this.entitlements.grant(tx, order, grants);
-    return order;
+    const completed = await this.checkouts.end(tx, checkoutIds, 'complete', now);
+    if (completed.length === 0) return [];
+    await insertOrders(tx, completed, now);
+    const orders = await ordersOf(tx, 'checkout_id', completed);
+    const events = orders.map((order) => eventOf('place', order));
+    await this.ledger.append(tx, events);
+    return orders;
+  }
+
+  // The next three take an order that was read under its checkout's lock.
+
+  async fulfil(tx: EntityManager, order: Order): Promise<Order> {
+    const fulfilled = await this.change(tx, order, 'fulfil');
+    await this.entitlements.grant(tx, order);
+    return fulfilled;
+  }
+
+  async cancel(tx: EntityManager, order: Order, { restock }: Cancellation): Promise<void> {
+    await this.change(tx, order, 'cancel');
+    if (restock ?? order.state === 'paid') await moveStock(tx, 'takeBack', await lockStock(tx, [order.checkoutId]));
+    if (order.state === 'fulfilled') await this.entitlements.takeBack(tx, order);
+  }
+
+  async markRefunded(tx: EntityManager, order: Order): Promise<void> {
+    await this.change(tx, order, 'refund');
   }
 
   async get(tx: EntityManager, id: string): Promise<Order> {
@@ -40,4 +57,16 @@ export class Orders {
   list(tx: EntityManager, query: OrderQuery = {}): Promise<Page<Order>> {
     return pageById(query, (afterId, count) => listOrders(tx, query, afterId, count));
   }
+
+  private async change(tx: EntityManager, order: Order, name: keyof typeof ORDER_CHANGES): Promise<Order> {
+    const state = requireLegal(ORDER_CHANGES[name], order.state);
+    await saveOrderState(tx, order.id, state);
+    await this.ledger.append(tx, [eventOf(name, order)]);
+    return { ...order, state };
+  }
+}
+
+function eventOf(change: keyof typeof ORDER_CHANGES, order: Order): NewEvent {
+  const { id: orderId, checkoutId, paymentId, customerRef, total, currency } = order;
+  return { type: ORDER_CHANGES[change].event, data: { orderId, checkoutId, paymentId, customerRef, total, currency } };
 }

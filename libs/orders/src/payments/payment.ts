@@ -1,10 +1,9 @@
-import { ApiProperty } from '@nestjs/swagger';
+import { ApiProperty, OmitType } from '@nestjs/swagger';
 import { PageQuery } from 'tickwork/tenancy';
 import { IsAmount, IsCurrency, IsId, IsOneOf, IsText, MayBeLeftOut } from '#foundation';
+import { PAYMENT_STATES, type PaymentState } from '../state-changes.js';
 
-const STATES = ['accepted', 'refund_owed', 'refunded'] as const;
-
-export type PaymentState = (typeof STATES)[number];
+export const MANUAL = 'manual';
 
 export class NewPayment {
   @IsText()
@@ -17,21 +16,30 @@ export class NewPayment {
   currency!: string;
 }
 
-export class Payment extends NewPayment {
+export class Payment extends OmitType(NewPayment, ['reference']) {
   @IsId()
   id!: string;
 
   @IsId()
   checkoutId!: string;
 
-  @IsOneOf(STATES)
+  @IsText()
+  provider!: string;
+
+  @ApiProperty({ type: String, nullable: true, description: 'Null until money has been taken.' })
+  reference!: string | null;
+
+  @ApiProperty({ type: String, nullable: true, description: 'Where the customer pays, while it is pending.' })
+  url!: string | null;
+
+  @IsOneOf(PAYMENT_STATES)
   state!: PaymentState;
 
   @ApiProperty({
     type: String,
     format: 'uuid',
     nullable: true,
-    description: 'Null if the checkout was no longer open.',
+    description: 'Null unless it has made an order.',
   })
   orderId!: string | null;
 
@@ -45,6 +53,6 @@ export class PaymentQuery extends PageQuery {
   checkoutId?: string;
 
   @MayBeLeftOut()
-  @IsOneOf(STATES)
+  @IsOneOf(PAYMENT_STATES)
   state?: PaymentState;
 }

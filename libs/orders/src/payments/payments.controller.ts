@@ -5,12 +5,16 @@ import type { EntityManager } from 'typeorm';
 import type { Page } from '#foundation';
 import { NewPayment, Payment, PaymentQuery } from './payment.js';
 import { Payments } from './payments.js';
+import { Refunds } from './refunds.js';
 
 @ApiTags('Payments')
 @WorkspaceRoutes()
 @Controller('v1')
 export class PaymentsController {
-  constructor(private readonly payments: Payments) {}
+  constructor(
+    private readonly payments: Payments,
+    private readonly refunds: Refunds,
+  ) {}
 
   @Post('checkouts/:id/payments')
   @ApiOperation({ summary: 'Record a payment taken elsewhere' })
@@ -23,8 +27,17 @@ export class PaymentsController {
   @HttpCode(200)
   @ApiOperation({ summary: 'Record that a refund which was owed has been made elsewhere' })
   @ApiOkResponse({ type: Payment })
-  recordRefund(@Tx() tx: EntityManager, @Param('id') id: string): Promise<Payment> {
-    return this.payments.recordRefund(tx, id);
+  async recordRefund(@Tx() tx: EntityManager, @Param('id') id: string): Promise<Payment> {
+    await this.refunds.recordByHand(tx, id);
+    return this.payments.get(tx, id);
+  }
+
+  @Post('payments/:id/abandon')
+  @HttpCode(200)
+  @ApiOperation({ summary: 'Stop asking a provider about a payment or its refund' })
+  @ApiOkResponse({ type: Payment })
+  abandon(@Tx() tx: EntityManager, @Param('id') id: string): Promise<Payment> {
+    return this.payments.abandon(tx, id);
   }
 
   @Get('payments')

@@ -1,27 +1,31 @@
 import { Injectable } from '@nestjs/common';
-import { Ledger, type NewEvent } from 'tickwork/metadata';
-import { Notices, type Cause } from 'tickwork/scheduling';
 import type { EntityManager } from 'typeorm';
-import { Clock, Conflict, InvalidInput, newId, NotFound, pageById, requireId, type Page } from '#foundation';
+import { Clock, Conflict, InvalidInput, NotFound, pageById, requireId, type Page } from '#foundation';
 import type { Checkout } from '../checkouts/checkout.js';
-import { Checkouts } from '../checkouts/checkouts.js';
+import { Checkouts, standingOf } from '../checkouts/checkouts.js';
 import { Orders } from '../orders/orders.js';
-import type { NewPayment, Payment, PaymentQuery } from './payment.js';
-import { findManualPayment, insertManualPayment, listPayments, markRefunded, readPayment } from './payments.sql.js';
-
-const REFUND_OWED = { kind: 'refund-owed', subject: 'orders' };
+import { PaymentChanges } from './payment-changes.js';
+import { MANUAL, type NewPayment, type Payment, type PaymentQuery } from './payment.js';
+import {
+  askAboutPendingNow,
+  findManualPayment,
+  listPayments,
+  readPayment,
+  type StoredPayment,
+} from './payments.sql.js';
+import { Refunds } from './refunds.js';
 
 @Injectable()
 export class Payments {
   constructor(
     private readonly checkouts: Checkouts,
     private readonly orders: Orders,
-    private readonly ledger: Ledger,
-    private readonly notices: Notices,
+    private readonly changes: PaymentChanges,
+    private readonly refunds: Refunds,
     private readonly clock: Clock,
   ) {}
 
-  /** The money has been taken already, so it ends as an order or, if the checkout is over, as a refund owed. */
+  /** The manual provider: records money that was taken elsewhere, and fulfils its order in the same transaction. */
   async record(tx: EntityManager, checkoutId: string, { reference, amount, currency }: NewPayment): Promise<Payment> {
     const checkout = await this.checkouts.get(tx, checkoutId, { lock: true });
     if (currency !== checkout.currency)
@@ -30,35 +34,33 @@ export class Payments {
     const earlier = await findManualPayment(tx, checkout.id, reference);
     if (earlier) return earlier;
 
-    const now = this.clock.now();
-    const state = checkout.state === 'open' ? 'accepted' : 'refund_owed';
-    const payment: Payment = {
-      id: newId(now),
-      checkoutId: checkout.id,
-      reference,
-      amount,
-      currency,
-      state,
-      orderId: null,
-      createdAt: now,
-    };
-    await insertManualPayment(tx, payment);
-    await this.ledger.append(tx, [eventOf(payment)]);
-    if (state === 'accepted') payment.orderId = (await this.orders.fulfil(tx, checkout, payment.id)).id;
-    else await this.notices.raise(tx, refundOwed(payment, checkout));
-    return payment;
+    const payment = await this.changes.start(tx, checkout, { provider: MANUAL, sessionRequest: null, askAt: null });
+    await this.take(tx, checkout, { ...payment, reference });
+    for (const order of await this.orders.place(tx, [checkout.id])) await this.orders.fulfil(tx, order);
+    return this.get(tx, payment.id);
   }
 
-  /** Records that a refund which was owed has been made elsewhere, and so ends its notice. */
-  async recordRefund(tx: EntityManager, id: string): Promise<Payment> {
-    const refunded = await markRefunded(tx, requireId('payment', id));
-    if (refunded) {
-      await this.ledger.append(tx, [eventOf(refunded)]);
-      await this.notices.clear(tx, { ...REFUND_OWED, ref: refunded.id });
+  /** Money has been taken, so it either pays for the checkout, which the caller has locked, or is owed back. */
+  async take(tx: EntityManager, checkout: Checkout, payment: StoredPayment): Promise<void> {
+    const standing = standingOf(checkout);
+    if (standing !== 'open') return this.refunds.owe(tx, payment, `checkout ${checkout.id} was already ${standing}`);
+    if (payment.amount !== checkout.total || payment.currency !== checkout.currency) {
+      return this.refunds.owe(tx, payment, `it is not the total of checkout ${checkout.id}`);
     }
-    const payment = refunded ?? (await this.get(tx, id));
-    if (payment.state !== 'refunded') throw new Conflict('This payment made an order, so no refund is owed');
-    return payment;
+    await this.changes.apply(tx, payment, 'accept');
+    if (checkout.payment === 'pending') await askAboutPendingNow(tx, checkout.id, this.clock.now());
+  }
+
+  /** The way out when a provider will never answer. A pending payment expires, and a refund is left to a person. */
+  async abandon(tx: EntityManager, id: string): Promise<Payment> {
+    const payment = await this.changes.lock(tx, id);
+    if (payment.state === 'pending') await this.changes.apply(tx, payment, 'expire');
+    else if (payment.askAt)
+      await this.refunds.leaveToPerson(tx, payment, `${payment.provider} is no longer asked to refund it`);
+    else if (payment.state === 'accepted' || payment.state === 'refunded') {
+      throw new Conflict(`This payment is ${payment.state}, so it waits for no provider`);
+    }
+    return this.get(tx, id);
   }
 
   async get(tx: EntityManager, id: string): Promise<Payment> {
@@ -70,21 +72,4 @@ export class Payments {
   list(tx: EntityManager, query: PaymentQuery = {}): Promise<Page<Payment>> {
     return pageById(query, (afterId, count) => listPayments(tx, query, afterId, count));
   }
-}
-
-function eventOf({ id, checkoutId, reference, amount, currency, state }: Payment): NewEvent {
-  return {
-    type: `payment.${state.replace('_', '-')}`,
-    data: { paymentId: id, checkoutId, reference, amount, currency },
-  };
-}
-
-function refundOwed({ id, reference, amount, currency }: Payment, checkout: Checkout): Cause {
-  return {
-    ...REFUND_OWED,
-    ref: id,
-    message:
-      `The payment ${reference} (${amount} minor units of ${currency}) came when checkout ${checkout.id} was already ` +
-      `${checkout.state}. Refund it where it was taken, then POST /v1/payments/${id}/refund.`,
-  };
 }

@@ -1,4 +1,4 @@
-import { ApiProperty, OmitType } from '@nestjs/swagger';
+import { ApiProperty, OmitType, PartialType, PickType } from '@nestjs/swagger';
 import { IsAmount, IsCurrency, IsId, IsShaped, IsText, IsWholeNumber, MayBeLeftOut } from '#foundation';
 import { Grant } from '../entitlements/grant.js';
 
@@ -24,6 +24,15 @@ export class NewProduct {
   @MayBeLeftOut()
   @IsShaped(Grant)
   entitlement?: Grant;
+}
+
+/** Checkouts that are open keep the terms they have. An `entitlement` of null removes it. */
+export class ProductChange extends PartialType(PickType(NewProduct, ['name', 'price', 'currency', 'entitlement'])) {}
+
+export class Restock {
+  /** Below zero, it writes stock off. */
+  @IsWholeNumber(-MAX_QUANTITY, MAX_QUANTITY)
+  quantity!: number;
 }
 
 export class Product extends OmitType(NewProduct, ['stock', 'entitlement']) {

@@ -1,9 +1,9 @@
-import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
+import { Body, Controller, Get, HttpCode, Param, Patch, Post, Query } from '@nestjs/common';
 import { ApiCreatedResponse, ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
 import { ApiPage, PageQuery, Tx, WorkspaceRoutes } from 'tickwork/tenancy';
 import type { EntityManager } from 'typeorm';
 import type { Page } from '#foundation';
-import { NewProduct, Product } from './product.js';
+import { NewProduct, Product, ProductChange, Restock } from './product.js';
 import { Products } from './products.js';
 
 @ApiTags('Products')
@@ -17,6 +17,21 @@ export class ProductsController {
   @ApiCreatedResponse({ type: Product })
   create(@Tx() tx: EntityManager, @Body() product: NewProduct): Promise<Product> {
     return this.products.create(tx, product);
+  }
+
+  @Patch(':id')
+  @ApiOperation({ summary: 'Change a product, for the checkouts that open from now on' })
+  @ApiOkResponse({ type: Product })
+  change(@Tx() tx: EntityManager, @Param('id') id: string, @Body() change: ProductChange): Promise<Product> {
+    return this.products.change(tx, id, change);
+  }
+
+  @Post(':id/restock')
+  @HttpCode(200)
+  @ApiOperation({ summary: 'Add stock, or write some off with a quantity below zero' })
+  @ApiOkResponse({ type: Product })
+  restock(@Tx() tx: EntityManager, @Param('id') id: string, @Body() restock: Restock): Promise<Product> {
+    return this.products.restock(tx, id, restock);
   }
 
   @Get()

@@ -2,6 +2,7 @@ import type { EntityManager } from 'typeorm';
 import { rows } from '#foundation';
 
 // Everything in this library locks in one order: checkouts, then products by id, then entitlements by key.
+// A checkout's lock also covers its payments and its order.
 
 export interface StockLevel {
   id: string;
@@ -14,6 +15,7 @@ const MOVES = {
   reserve: 'reserved = reserved + quantity',
   release: 'reserved = reserved - quantity',
   sell: 'reserved = reserved - quantity, stock = stock - quantity',
+  takeBack: 'stock = stock + quantity',
 };
 
 export type StockMove = keyof typeof MOVES;
@@ -22,7 +24,7 @@ export type StockMove = keyof typeof MOVES;
 export function lockStock(tx: EntityManager, checkoutIds: string[]): Promise<StockLevel[]> {
   return rows(
     tx,
-    `SELECT id, sku, stock - reserved AS available, quantity
+    `SELECT id, sku, (stock - reserved)::float8 AS available, quantity
      FROM (
        SELECT product_id, sum(quantity)::float8 AS quantity FROM orders.checkout_items
        WHERE checkout_id = ANY ($1) AND reserves_stock GROUP BY product_id) wanted
@@ -37,7 +39,7 @@ export async function moveStock(tx: EntityManager, move: StockMove, locked: Stoc
   await rows(
     tx,
     `UPDATE orders.products SET ${MOVES[move]}
-     FROM unnest($1::uuid[], $2::integer[]) AS moved (product_id, quantity) WHERE id = product_id AND id = ANY ($1)`,
+     FROM unnest($1::uuid[], $2::bigint[]) AS moved (product_id, quantity) WHERE id = product_id AND id = ANY ($1)`,
     [locked.map(({ id }) => id), locked.map(({ quantity }) => quantity)],
   );
 }
