@@ -3,11 +3,14 @@ import { sqlMigration } from '../sql-migration.js';
 
 const WORKSPACE = `workspace_id uuid NOT NULL DEFAULT ${CURRENT_WORKSPACE}::uuid`;
 
-/** One index for a workspace's turn, and one by time, so that an idle sweep reads nothing that is not yet due. */
+/**
+ * One index for a workspace's turn, and one by time, so that an idle sweep reads nothing that is not yet due.
+ * The second covers the query too: else the planner, misled by settled rows of the past, reads all of the first.
+ */
 function dueIndexes(name: string, table: string, time: string, condition: string): string {
   return `
     CREATE INDEX ${name} ON orders.${table} (workspace_id, ${time}, id) WHERE ${condition};
-    CREATE INDEX ${name}_by_time ON orders.${table} (${time}) WHERE ${condition};`;
+    CREATE INDEX ${name}_by_time ON orders.${table} (${time}) INCLUDE (workspace_id, id) WHERE ${condition};`;
 }
 
 export const commerce = sqlMigration(
