@@ -5,8 +5,9 @@ import { print, type Result } from './results.ts';
 import { startServers } from './servers.ts';
 import { againstItself } from './workloads/against-itself.ts';
 import { againstPeers } from './workloads/against-peers.ts';
+import { orders } from './workloads/orders.ts';
 
-const workloads = { ...againstPeers, ...againstItself };
+const workloads = { ...againstPeers, ...againstItself, ...orders };
 
 const USAGE = `Usage: npm run bench -- [WORKLOAD…] [--json FILE] [--rounds 3] [--quick] [--ours-only]
 Workloads: ${Object.keys(workloads).join(', ')}`;
