@@ -15,6 +15,7 @@ import {
   ProviderDown,
   ProviderRefused,
   type ProviderAccount,
+  type Session,
   type SessionRequest,
 } from '../providers/payment-provider.js';
 import { Providers, withinDeadline } from '../providers/providers.js';
@@ -70,7 +71,8 @@ export class HostedPayments {
     let failure: unknown;
     if (payment?.sessionId && account) {
       const { sessionId, notified } = payment;
-      const lookUp = async (signal: AbortSignal) => notified ?? account().lookUpSession(sessionId, signal);
+      const lookUp = async (signal: AbortSignal): Promise<Session> =>
+        notified ?? account().lookUpSession(sessionId, signal);
       const session = await withinDeadline(lookUp).catch(
         (error: unknown) => void (failure = refusalFor(error, payment.provider)),
       );
