@@ -30,7 +30,7 @@ const anyRound = fc.record({
   actions: fc.array(anyAction, { minLength: AT_ONCE, maxLength: AT_ONCE }),
   minutes: fc.constantFrom(1, 1, 2, 10, 30),
   isDown: oneIn(6),
-  losesAnswers: oneIn(5),
+  losesAnswersOf: fc.constantFrom([], ['refund'], ['refund', 'expireSession'], ['createSession', 'lookUpSession']),
   killAfterAppends: fc.nat(14),
 });
 
@@ -83,7 +83,7 @@ function actionsFor(shop, products, model: Model) {
       if (payment?.url) links.push(payment);
     }),
     pay: about(links, (link, n) => {
-      const session = provider.pay(link);
+      const session = provider.pay(link, n % 5 === 0 ? { amount: link.amount - 1 } : {});
       if (session.state === 'paid') model.hostedMoney.add(link.id);
       return n % 2 && tell(session);
     }),
@@ -127,7 +127,8 @@ it.each(SEEDS)(
 
     for (const round of fc.sample(anyRound, { seed, numRuns: ROUNDS, unbiased: true })) {
       provider.down = new Set(round.isDown ? [shop.id] : []);
-      provider.onAnswer = () => round.losesAnswers && Promise.reject(new ProviderDown('connection reset'));
+      provider.onAnswer = (call) =>
+        round.losesAnswersOf.includes(call) && Promise.reject(new ProviderDown('connection reset'));
       appendsUntilKill = round.killAfterAppends;
       await Promise.all([store.after(`PT${round.minutes}M`), ...round.actions.map(({ name, n }) => actions[name](n))]);
       await expectBooksToBalance(shop, model, provider, { settled: false });
