@@ -51,6 +51,7 @@ describe('starting a hosted payment', () => {
       url: expect.stringContaining('pay.example'),
     });
     expect(held).toEqual([]);
+    expect((await start({}, { 'Idempotency-Key': 'k' })).headers.get('Idempotent-Replayed')).toBe('true');
   });
 
   it('makes one session, however often it is sent and though an answer is lost', async () => {

@@ -1,32 +1,13 @@
-import {
-  Body,
-  Controller,
-  HttpCode,
-  Param,
-  Post,
-  UseGuards,
-  type CanActivate,
-  type ExecutionContext,
-} from '@nestjs/common';
+import { Body, Controller, HttpCode, Param, Post } from '@nestjs/common';
 import { ApiCreatedResponse, ApiOkResponse, ApiOperation, ApiTags } from '@nestjs/swagger';
-import type { Request } from 'express';
 import { WorkspaceId, WorkspaceRoutes } from 'tickwork/tenancy';
 import { Order } from '../orders/order.js';
 import { Payment } from '../payments/payment.js';
 import { NewHostedPayment } from './hosted-payment.js';
 import { HostedPayments } from './hosted-payments.js';
 
-/** Recording a key would hold a transaction open while the provider is called. These routes are safe to repeat without one. */
-const withoutIdempotencyKey: CanActivate = {
-  canActivate(context: ExecutionContext): boolean {
-    delete context.switchToHttp().getRequest<Request>().headers['idempotency-key'];
-    return true;
-  },
-};
-
 @ApiTags('Payments')
 @WorkspaceRoutes()
-@UseGuards(withoutIdempotencyKey)
 @Controller('v1/checkouts/:id')
 export class HostedPaymentsController {
   constructor(private readonly hosted: HostedPayments) {}

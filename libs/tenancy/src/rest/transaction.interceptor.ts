@@ -1,9 +1,11 @@
 import { Injectable, type CallHandler, type ExecutionContext, type NestInterceptor } from '@nestjs/common';
 import type { Response } from 'express';
 import { from, lastValueFrom, type Observable } from 'rxjs';
+import type { EntityManager } from 'typeorm';
+import type { Door } from '../doors/door.js';
 import { Doors } from '../doors/doors.js';
-import { IdempotencyKeys } from '../idempotency/idempotency-keys.js';
-import { keyedRequest } from '../idempotency/keyed-request.js';
+import { IdempotencyKeys, type Answer } from '../idempotency/idempotency-keys.js';
+import { keyedRequest, type KeyedRequest } from '../idempotency/keyed-request.js';
 import { requestOf, takesTx } from './request-context.js';
 import { refuseUnreadInput } from './unread-input.js';
 
@@ -25,19 +27,39 @@ export class TransactionInterceptor implements NestInterceptor {
 
     const response = context.switchToHttp().getResponse<Response>();
     const route = (): Promise<unknown> => lastValueFrom(next.handle(), { defaultValue: undefined });
+    if (keyed && !takesTx(context)) return from(this.around(door, keyed, response, route));
     return from(
-      this.doors.through(door, async (tx) => {
+      this.doors.through(door, (tx) => {
         request.tx = tx;
-        if (!keyed) return route();
-        const earlier = await this.idempotencyKeys.claim(tx, keyed);
-        if (earlier) {
-          response.status(earlier.status).setHeader('Idempotent-Replayed', 'true');
-          return earlier.body;
-        }
-        const body = await route();
-        await this.idempotencyKeys.keep(tx, keyed, { status: response.statusCode, body });
-        return body;
+        return keyed ? this.once(tx, keyed, response, route) : route();
       }),
     );
   }
+
+  private async once(
+    tx: EntityManager,
+    keyed: KeyedRequest,
+    response: Response,
+    route: () => unknown,
+  ): Promise<unknown> {
+    const earlier = await this.idempotencyKeys.claim(tx, keyed);
+    if (earlier) return replay(earlier, response);
+    const body = await route();
+    await this.idempotencyKeys.keep(tx, keyed, { status: response.statusCode, body });
+    return body;
+  }
+
+  /** A route that takes no transaction may wait for the outside, so none is held open for it. It must be safe to repeat. */
+  private async around(door: Door, keyed: KeyedRequest, response: Response, route: () => unknown): Promise<unknown> {
+    const look = await this.doors.begin(door);
+    const earlier = await look.lend((tx) => this.idempotencyKeys.claim(tx, keyed)).finally(() => look.rollback());
+    if (earlier) return replay(earlier, response);
+    const body = await route();
+    return this.doors.through(door, (tx) => this.once(tx, keyed, response, () => body));
+  }
+}
+
+function replay({ status, body }: Answer, response: Response): unknown {
+  response.status(status).setHeader('Idempotent-Replayed', 'true');
+  return body;
 }
