@@ -5,3 +5,4 @@ export type { EventPage, EventQuery, LedgerEvent, NewEvent } from './ledger/even
 export { Ledger } from './ledger/ledger.js';
 export { MetadataRestModule } from './metadata-rest.module.js';
 export { MetadataModule, type MetadataOptions } from './metadata.module.js';
+export { newSigningSecret, signingKey, signWebhook } from './webhooks/sending/signature.js';
