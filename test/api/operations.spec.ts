@@ -30,7 +30,7 @@ it('lists the sweeps, and shows a run of one to the operator alone', async () =>
   expect(status).toBe(202);
   await eventually(async () => (await admin.list('/v1/admin/runs?state=succeeded')).some(({ id }) => id === body.id));
   const history = await admin.list('/v1/admin/sweeps/metadata.ledger/runs?state=succeeded&limit=5');
-  expect(history.find(({ id }) => id === body.id).passes).toMatchObject([{ changed: 0, error: null }]);
+  expect(history.find(({ id }) => id === body.id).passes).toMatchObject(Array(2).fill({ changed: 0, error: null }));
   expect((await client.get(`/v1/runs/${body.id}`)).status).toBe(404);
 });
 

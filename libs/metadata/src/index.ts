@@ -6,3 +6,5 @@ export { Ledger } from './ledger/ledger.js';
 export { MetadataRestModule } from './metadata-rest.module.js';
 export { MetadataModule, type MetadataOptions } from './metadata.module.js';
 export { newSigningSecret, signingKey, signWebhook } from './webhooks/sending/signature.js';
+export { Retention } from './retention/retention.js';
+export type { RetentionWindow, WindowChange, WindowPreview } from './retention/window.js';

@@ -3,7 +3,8 @@ import { refuseUnknown } from '#foundation';
 import { Endpoints } from './endpoints/endpoints.js';
 import { EmitEventHandler } from './ledger/emit-event.handler.js';
 import { Ledger } from './ledger/ledger.js';
-import { LedgerSweep, RemoveOldEvents } from './retention/ledger-sweep.js';
+import { retentionProviders } from './retention/retention-providers.js';
+import { Retention } from './retention/retention.js';
 
 export interface MetadataOptions {
   /** How long events stay in the ledger, in whole days. Default 90. */
@@ -11,7 +12,7 @@ export interface MetadataOptions {
 }
 
 /** The ledger, its outbox and its retention, for every other module to inject. Needs `SchedulingModule`. */
-@Module({ providers: [Ledger, Endpoints, EmitEventHandler, LedgerSweep], exports: [Ledger, Endpoints] })
+@Module({ providers: [Ledger, Endpoints, EmitEventHandler], exports: [Ledger, Endpoints] })
 export class MetadataModule {
   static forRoot(options: MetadataOptions = {}): DynamicModule {
     refuseUnknown(options, ['retentionDays'], '');
@@ -19,7 +20,8 @@ export class MetadataModule {
     return {
       module: MetadataModule,
       global: true,
-      providers: [{ provide: RemoveOldEvents, useValue: new RemoveOldEvents(retentionDays) }],
+      providers: retentionProviders(retentionDays),
+      exports: [Retention],
     };
   }
 }

@@ -15,10 +15,16 @@ export async function runAtomicPass(
   if (workspaceIds.length === 0) return counts;
   await session.writeAcross({ role: 'discovery' }, async (transaction, signal) => {
     for (const workspaceId of workspaceIds) {
-      await transaction.enter({ role: 'workspace', workspaceId });
-      const count = await transaction.lend((tx) =>
-        session.pass.instance.applyAtomically({ tx, workspaceId, now: session.startedAt, signal }),
-      );
+      // The change of door shares a round trip with the pass's first statement, which fails if the change does.
+      const entering = transaction.enter({ role: 'workspace', workspaceId });
+      // An id that is refused before anything is sent must stop the pass here, not leave it in the last workspace.
+      await Promise.race([entering, Promise.resolve()]);
+      const [, count] = await Promise.all([
+        entering,
+        transaction.lend((tx) =>
+          session.pass.instance.applyAtomically({ tx, workspaceId, now: session.startedAt, signal }),
+        ),
+      ]);
       if (checkCount(count, 'applyAtomically') > 0) counts.set(workspaceId, count);
     }
   });
