@@ -100,6 +100,13 @@ describe('reading the ledger', () => {
     }
   });
 
+  it('keeps no event of a change that is rolled back', async () => {
+    const failing = acme.within((tx) => appending('undone')(tx).then(() => Promise.reject(new Error('No'))));
+    await expect(failing).rejects.toThrow('No');
+    await append('done');
+    expect(typesOf(await read())).toEqual(['done']);
+  });
+
   it('lets nobody rewrite an event', async () => {
     await expect(acme.within((tx) => tx.query(`UPDATE metadata.events SET type = 'x'`))).rejects.toThrow(
       'permission denied',
