@@ -1,4 +1,5 @@
 import type { Migration } from '../sql-migration.js';
 import { ledger } from './ledger.js';
+import { webhooks } from './webhooks.js';
 
-export const metadataMigrations: Migration[] = [ledger];
+export const metadataMigrations: Migration[] = [ledger, webhooks];

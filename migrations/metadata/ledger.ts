@@ -99,27 +99,5 @@ export const ledger = sqlMigration(
     highest_position bigint NOT NULL,
     PRIMARY KEY (workspace_id, number)
   );
-  ${workspaceTable('metadata.removals', 'SELECT, INSERT, DELETE')}
-
-  CREATE TABLE metadata.endpoints (
-    ${WORKSPACE} REFERENCES tenancy.workspaces,
-    id uuid NOT NULL,
-    url text NOT NULL,
-    event_types text[] NOT NULL,
-    created_at timestamptz NOT NULL,
-    PRIMARY KEY (workspace_id, id)
-  );
-  ${workspaceTable('metadata.endpoints')}
-
-  -- An entry commits with its event. A foreign key to events would cost retention a look-up for each row removed.
-  CREATE TABLE metadata.outbox (
-    ${WORKSPACE},
-    event_id uuid NOT NULL,
-    endpoint_id uuid NOT NULL,
-    created_at timestamptz NOT NULL,
-    PRIMARY KEY (workspace_id, event_id, endpoint_id),
-    FOREIGN KEY (workspace_id, endpoint_id) REFERENCES metadata.endpoints ON DELETE CASCADE
-  );
-  CREATE INDEX outbox_of_endpoint ON metadata.outbox (workspace_id, endpoint_id, event_id);
-  ${workspaceTable('metadata.outbox')}`,
+  ${workspaceTable('metadata.removals', 'SELECT, INSERT, DELETE')}`,
 );

@@ -6,9 +6,7 @@ const WORKSPACE = `workspace_id uuid NOT NULL DEFAULT ${CURRENT_WORKSPACE}::uuid
 
 export const webhooks = sqlMigration(
   'Webhooks1798761801000',
-  `GRANT USAGE ON SCHEMA metadata TO tickwork_discovery;
-
-  CREATE TABLE metadata.endpoints (
+  `CREATE TABLE metadata.endpoints (
     ${WORKSPACE} REFERENCES tenancy.workspaces,
     id uuid NOT NULL,
     url text NOT NULL,

@@ -7,6 +7,7 @@ import { SchedulingTestModule, TestDriver } from 'tickwork/testing';
 import { DataSource } from 'typeorm';
 import { createDatabase } from '../support/database.js';
 import { Client } from '../support/http.js';
+import { TestNetwork } from './webhooks-network.js';
 
 const KEY = 'k'.repeat(32);
 
@@ -24,7 +25,7 @@ export async function startBusiness(now, options = {}, imports = []) {
         SchedulingTestModule.forRoot({ now }),
         TenancyModule.forRoot({ secretKey: KEY }),
         TenancyRestModule.forRoot({ adminKey: KEY }),
-        MetadataModule.forRoot(options),
+        MetadataModule.forRoot({ ...options, webhooks: { network: new TestNetwork(), ...options.webhooks } }),
         ...[MetadataRestModule, OrdersRestModule, BooksRestModule],
         ...imports,
       ],

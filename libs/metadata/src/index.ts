@@ -1,10 +1,16 @@
-export type { Endpoint, NewEndpoint } from './endpoints/endpoint.js';
+export type { Endpoint, EndpointChange, EndpointWithSecret, NewEndpoint } from './endpoints/endpoint.js';
 export { Endpoints } from './endpoints/endpoints.js';
 export { EmitEventHandler } from './ledger/emit-event.handler.js';
 export type { EventPage, EventQuery, LedgerEvent, NewEvent } from './ledger/event.js';
 export { Ledger } from './ledger/ledger.js';
 export { MetadataRestModule } from './metadata-rest.module.js';
 export { MetadataModule, type MetadataOptions } from './metadata.module.js';
+export { Outbox } from './webhooks/outbox/outbox.js';
+export type { OutboxEntry, WebhookAttempt } from './webhooks/outbox/outbox.shapes.js';
+export { Replays } from './webhooks/replay/replays.js';
+export { isAddressRange } from './webhooks/sending/address-guard.js';
+export type { Destination, WebhookNetwork } from './webhooks/sending/network.js';
+export type { WebhookOptions } from './webhooks/webhooks.module.js';
 export { newSigningSecret, signingKey, signWebhook } from './webhooks/sending/signature.js';
 export { Retention } from './retention/retention.js';
 export type { RetentionWindow, WindowChange, WindowPreview } from './retention/window.js';

@@ -24,7 +24,10 @@ export class ServiceModule {
         DatabaseModule.forRoot(dataSource),
         TenancyModule.forRoot({ secretKey, previousSecretKeys }),
         SchedulingModule.forRoot({ redis: { url: settings.redisUrl }, deployment, worker, appVersion, clock, notices }),
-        MetadataModule.forRoot({ retentionDays: settings.ledgerRetentionDays }),
+        MetadataModule.forRoot({
+          retentionDays: settings.ledgerRetentionDays,
+          webhooks: { allowedRanges: settings.webhookAllowedRanges },
+        }),
         OrdersModule,
         BooksModule,
         ...imports,

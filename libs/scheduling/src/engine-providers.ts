@@ -23,6 +23,7 @@ import { Runs } from './runs/runs.js';
 import { Schedules } from './schedules/schedules.js';
 import { sweepProviders } from './sweeps/sweep-providers.js';
 import { Sweeps } from './sweeps/sweeps.js';
+import { TickJobs } from './ticks/tick-jobs.js';
 
 /** What other modules can inject. */
 export const services = [Schedules, Runs, Handlers, Sweeps, Notices, RunEvents, HandlerRegistry];
@@ -32,7 +33,7 @@ export const commonProviders: Provider[] = [...services, Declarations, ...sweepP
 
 /** What dispatches and executes, whatever carries the messages. */
 export const workerProviders: Provider[] = [
-  ...[PolicyBook, Claimer, Dispatcher, Gates],
+  ...[PolicyBook, Claimer, Dispatcher, Gates, TickJobs],
   ...[
     Admission,
     Capacities,

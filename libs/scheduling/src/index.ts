@@ -67,3 +67,4 @@ export type {
 export { Sweep, type SweepOptions } from './sweeps/sweep.js';
 export { Sweeps, type SweepHistoryFilter } from './sweeps/sweeps.js';
 export { SchedulingRestModule } from './rest/scheduling-rest.module.js';
+export { TickJob, type TickFindings, type TickJobOptions, type TickWork } from './ticks/tick-job.js';

@@ -16,6 +16,7 @@ it('has the documented defaults', () => {
     workerPort: 3001,
     dataDir: '.tickwork',
     ledgerRetentionDays: 90,
+    webhookAllowedRanges: [],
     requestsPerSecond: 5000,
     notices: { email: undefined },
   });
@@ -30,6 +31,7 @@ it.each([
   ['DATABASE_URL', 'mysql://localhost'],
   ['REDIS_URL', 'localhost:6379'],
   ['HOST', 'http://localhost'],
+  ...['10/8', '10.0.0.1', '10.0.0.0/8,intranet'].map((ranges) => ['TICKWORK_WEBHOOK_ALLOWED_RANGES', ranges]),
   ['PORT', '65536'],
   ['TICKWORK_ADMIN_KEY', 'a'.repeat(31)],
   ['TICKWORK_ADMIN_KEY', `${'a'.repeat(32)}\n`],

@@ -1,4 +1,5 @@
 import { isIP } from 'node:net';
+import { isAddressRange } from 'tickwork/metadata';
 import type { NoticeOptions } from 'tickwork/scheduling';
 import { Environment, isUrlOf, type Variables } from './environment.js';
 import { readNoticeSettings } from './notice-settings.js';
@@ -12,6 +13,7 @@ export interface Settings {
   workerPort: number;
   dataDir: string;
   ledgerRetentionDays: number;
+  webhookAllowedRanges: string[];
   adminKey: string;
   secretKey: string;
   previousSecretKeys: string[];
@@ -27,6 +29,7 @@ const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'
 // HTTP drops the blanks around a header's value, so such a key could never be sent.
 const isSendable = (text: string): boolean => isSecret(text) && text === text.trim() && !/\p{Control}/u.test(text);
 const isHost = (text: string): boolean => isIP(text) !== 0 || /^[\w.-]+$/.test(text);
+const toList = (text = ''): string[] => text.split(/[\s,]+/).filter(Boolean);
 const isName = (text: string): boolean => /^[a-z\d][\w.-]{0,62}$/i.test(text);
 
 /** Throws an error that names every bad setting. */
@@ -40,6 +43,13 @@ export function readSettings(variables: Variables): Settings {
     workerPort: env.wholeNumber('WORKER_PORT', 3001, 0, 65_535),
     dataDir: env.optional('TICKWORK_DATA_DIR') ?? '.tickwork',
     ledgerRetentionDays: env.wholeNumber('TICKWORK_LEDGER_RETENTION_DAYS', 90, 1, 36_500),
+    webhookAllowedRanges: toList(
+      env.optional(
+        'TICKWORK_WEBHOOK_ALLOWED_RANGES',
+        (text) => toList(text).every(isAddressRange),
+        'ranges such as 10.1.0.0/16 or fd00::/8, with commas between them',
+      ),
+    ),
     adminKey: env.required('TICKWORK_ADMIN_KEY', isSendable, `${SECRET}, on one line, with no blank at either end`),
     secretKey: env.required('TICKWORK_SECRET_KEY', isSecret, SECRET),
     previousSecretKeys: readPreviousSecretKeys(env),

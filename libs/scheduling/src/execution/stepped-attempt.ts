@@ -45,6 +45,7 @@ export class SteppedAttempt {
       ...detailsOf(this.run),
       step: (name, work, options) => this.track(this.step(name, work, options)),
       read: (work) => this.track(this.read(work)),
+      checkpoint: (work) => this.track(this.fenced(work)),
       progress: (value) => this.track(this.progress(value)),
       commit,
       fenceSql: holdRunSql(this.run),
@@ -134,8 +135,8 @@ export class SteppedAttempt {
     return call;
   }
 
-  private async fenced(work: Work<unknown>): Promise<void> {
-    await this.transact(work, (transaction) => transaction.commit(holdRunSql(this.run)));
+  private fenced<Result>(work: Work<Result>): Promise<Result> {
+    return this.transact(work, (transaction) => transaction.commit(holdRunSql(this.run)));
   }
 
   private async transact<Result>(

@@ -52,6 +52,8 @@ export interface SteppedRun<Payload = unknown> extends RunDetails<Payload> {
   ) => Promise<Result>;
   /** A transaction in the run's workspace that can only read. */
   read: <Result>(work: (tx: EntityManager) => Promise<Result>) => Promise<Result>;
+  /** A transaction that commits only while this worker holds the run. A later attempt may do it again. */
+  checkpoint: <Result>(work: (tx: EntityManager) => Promise<Result>) => Promise<Result>;
   /** The closing transaction, which also marks the run done. What `work` returns is the run's result. */
   commit: <Result>(work: (tx: EntityManager) => Promise<Result>) => Promise<Result>;
   progress: (value: unknown) => Promise<void>;

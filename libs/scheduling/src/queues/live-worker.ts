@@ -9,6 +9,7 @@ import { HEARTBEAT_INTERVAL, Leases } from '../execution/leases.js';
 import { Recovery } from '../execution/recovery.js';
 import { ANNOUNCE_INTERVAL, Declarations } from '../handlers/declarations.js';
 import { EngineSettings } from '../options.js';
+import { TickJobs } from '../ticks/tick-jobs.js';
 import { DispatchProcessor, RunsProcessor, SweepsProcessor } from './processors.js';
 import { Queues } from './queues.js';
 
@@ -29,6 +30,7 @@ export class LiveWorker implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly declarations: Declarations,
     private readonly dispatcher: Dispatcher,
     private readonly gates: Gates,
+    private readonly tickJobs: TickJobs,
     private readonly executor: Executor,
     private readonly leases: Leases,
     private readonly recovery: Recovery,
@@ -56,7 +58,8 @@ export class LiveWorker implements OnApplicationBootstrap, OnModuleDestroy {
 
   async onModuleDestroy(): Promise<void> {
     if (this.scheduler.doesExist('interval', TICK)) this.scheduler.deleteInterval(TICK);
-    await Promise.all([this.dispatcher.stop(), this.gates.stop(), ...this.workers.map((worker) => worker.pause(true))]);
+    const chores = [this.dispatcher, this.gates, this.tickJobs];
+    await Promise.all([...chores.map((chore) => chore.stop()), ...this.workers.map((worker) => worker.pause(true))]);
     await Promise.all([this.executor.drain(), ...this.stopLoops.map((stop) => stop())]);
     await this.stopHeartbeat?.();
     await this.leases.disconnect();
@@ -68,6 +71,7 @@ export class LiveWorker implements OnApplicationBootstrap, OnModuleDestroy {
     // The machine's time only names the tick: a wrong one costs a spare look at what is due.
     this.queues.enqueueTick(Math.floor(Date.now() / this.settings.tick)).catch(this.queues.complain);
     this.gates.wake();
+    this.tickJobs.wake();
   };
 
   private repeat(name: string, ms: number, task: () => Promise<unknown>): () => Promise<void> {

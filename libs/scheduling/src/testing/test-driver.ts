@@ -13,6 +13,7 @@ import { RunEvents } from '../runs/run-events.js';
 import { toRunRecord, type RunRecord } from '../runs/run-record.js';
 import { readRuns } from '../runs/runs.sql.js';
 import { SWEEPS } from '../scopes.js';
+import { TickJobs } from '../ticks/tick-jobs.js';
 import { MemoryTransport } from './memory-transport.js';
 import { TestClock } from './test-clock.js';
 
@@ -37,6 +38,7 @@ export class TestDriver implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly declarations: Declarations,
     private readonly dispatcher: Dispatcher,
     private readonly gates: Gates,
+    private readonly tickJobs: TickJobs,
     private readonly executor: Executor,
     private readonly leases: Leases,
     private readonly recovery: Recovery,
@@ -70,9 +72,9 @@ export class TestDriver implements OnApplicationBootstrap, OnModuleDestroy {
     const seen = new Map<string, RunRecord>();
     await this.recovery.recoverExpired();
     for (;;) {
-      const gateOpensAt = await this.workThroughNow(seen);
+      const expected = await this.workThroughNow(seen);
       if (this.clock.now() >= target) break;
-      const stops = [await this.nextWake(options), gateOpensAt, target].filter(
+      const stops = [await this.nextWake(options), ...expected, target].filter(
         (at): at is Date => at !== null && at > this.clock.now(),
       );
       this.clock.set(new Date(Math.min(...stops.map(Number))));
@@ -83,7 +85,7 @@ export class TestDriver implements OnApplicationBootstrap, OnModuleDestroy {
     return [...seen.values()];
   }
 
-  private async workThroughNow(seen: Map<string, RunRecord>): Promise<Date | null> {
+  private async workThroughNow(seen: Map<string, RunRecord>): Promise<(Date | null)[]> {
     const attempts = new Map<string, number>();
     let touched: string[] = [];
     const unsubscribe = this.events.subscribe(({ runId, handler }) => {
@@ -91,6 +93,7 @@ export class TestDriver implements OnApplicationBootstrap, OnModuleDestroy {
     });
     try {
       for (;;) {
+        const ticksDueAt = await this.tickJobs.tick();
         const gateOpensAt = await this.gates.round();
         await this.dispatcher.round();
         const messages = this.transport.takeAll();
@@ -98,7 +101,7 @@ export class TestDriver implements OnApplicationBootstrap, OnModuleDestroy {
         await this.executor.idle();
         if (touched.length > 0) await this.record(touched, seen, attempts);
         touched = [];
-        if (messages.length === 0) return gateOpensAt;
+        if (messages.length === 0) return [gateOpensAt, ...ticksDueAt];
       }
     } finally {
       unsubscribe();
