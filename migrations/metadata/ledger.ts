@@ -13,6 +13,9 @@ const REMOVE_EVENTS = `
   SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off
   AS $$
   DECLARE
+    -- Bounds are plain variables: under row-level security, a coalesce in a condition keeps it from the index.
+    start uuid := coalesce(after_id, '00000000-0000-0000-0000-000000000000');
+    through uuid;
     oldest record;
     newest record;
     head metadata.ledger_heads;
@@ -23,7 +26,7 @@ const REMOVE_EVENTS = `
     own_days := (SELECT retention_days FROM metadata.ledger_heads);
     IF own_days IS DISTINCT FROM assumed_days THEN RETURN; END IF;
     SELECT id, position, append_order INTO oldest FROM metadata.events
-    WHERE id > coalesce(after_id, '00000000-0000-0000-0000-000000000000') AND id < bound ORDER BY id LIMIT 1;
+    WHERE id > start AND id < bound ORDER BY id LIMIT 1;
     IF NOT FOUND THEN RETURN; END IF;
 
     INSERT INTO metadata.ledger_heads DEFAULT VALUES ON CONFLICT DO NOTHING;
@@ -36,15 +39,16 @@ const REMOVE_EVENTS = `
     IF coalesce(newest.position - oldest.position, newest.append_order - oldest.append_order) > most THEN
       next := (SELECT id FROM metadata.events WHERE id >= oldest.id AND id < bound ORDER BY id OFFSET most - 1 LIMIT 1);
     END IF;
+    through := coalesce(next, newest.id);
 
     -- Through an array the outbox is always hashed. Stale statistics could turn a join into a quadratic loop.
     -- An event without a position lies past every cursor.
     WITH holding AS (
       SELECT ARRAY(SELECT DISTINCT event_id FROM metadata.outbox
-                   WHERE event_id BETWEEN oldest.id AND coalesce(next, newest.id)) AS ids),
+                   WHERE event_id BETWEEN oldest.id AND through) AS ids),
     gone AS (
       DELETE FROM metadata.events
-      WHERE id BETWEEN oldest.id AND coalesce(next, newest.id) AND id NOT IN (SELECT unnest(ids) FROM holding)
+      WHERE id BETWEEN oldest.id AND through AND id NOT IN (SELECT unnest(ids) FROM holding)
       RETURNING position)
     SELECT count(*), max(coalesce(position, head.last_position + 1)), (SELECT cardinality(ids) > 0 FROM holding)
     INTO removed, highest, any_held FROM gone;

@@ -38,6 +38,7 @@ describe('the metadata.ledger sweep', () => {
   /** Leaves entries for these events in the outbox of an endpoint that is sent nothing. */
   const hold = async (workspace, type) => {
     const endpoint = await workspace.create('/v1/endpoints', { url: 'https://example.com', eventTypes: [type] });
+    expect((await workspace.post(`/v1/endpoints/${endpoint.id}/disable`)).status).toBe(200);
     return endpoint;
   };
 
@@ -181,6 +182,23 @@ describe('the metadata.ledger sweep', () => {
     await commit();
     expect(steps.map(({ removed }) => removed)).toEqual([0, 1, 2]);
     expect(await kept()).toEqual([...Array(5).fill('held'), 'young']);
+  });
+
+  it('reads none of the events that stay', async () => {
+    const acme = await start();
+    await append(acme, 'old', 'old');
+    business.clock.advance(1);
+    const now = business.clock.now();
+    await append(acme, ...Array(2000).fill('young'));
+    const fetched = `SELECT (seq_tup_read + idx_tup_fetch)::integer AS count FROM pg_stat_xact_user_tables WHERE relname = 'events'`;
+    await acme.within(async (tx) => {
+      const [before] = await tx.query(fetched);
+      const { removed } = await removeEvents(tx, { ownDays: null, after: null, bound: lowestId(now), most: 100, now });
+      const [after] = await tx.query(fetched);
+      expect(removed).toBe(2);
+      expect(after.count - before.count).toBeGreaterThanOrEqual(2);
+      expect(after.count - before.count).toBeLessThan(20);
+    });
   });
 
   describe("a workspace's own window", () => {
