@@ -5,9 +5,10 @@ import { print, type Result } from './results.ts';
 import { startServers } from './servers.ts';
 import { againstItself } from './workloads/against-itself.ts';
 import { againstPeers } from './workloads/against-peers.ts';
+import { metadata } from './workloads/metadata.ts';
 import { orders } from './workloads/orders.ts';
 
-const workloads = { ...againstPeers, ...againstItself, ...orders };
+const workloads = { ...againstPeers, ...againstItself, ...orders, ...metadata };
 
 const USAGE = `Usage: npm run bench -- [WORKLOAD…] [--json FILE] [--rounds 3] [--quick] [--ours-only]
 Workloads: ${Object.keys(workloads).join(', ')}`;
