@@ -14,3 +14,8 @@ export type { WebhookOptions } from './webhooks/webhooks.module.js';
 export { newSigningSecret, signingKey, signWebhook } from './webhooks/sending/signature.js';
 export { Retention } from './retention/retention.js';
 export type { RetentionWindow, WindowChange, WindowPreview } from './retention/window.js';
+export type { CustomRecord, NewRecord, RecordChange, RecordQuery } from './objects/records/record.js';
+export { Records } from './objects/records/records.js';
+export type { NewObjectType, ObjectTypeChange } from './objects/types/definitions.js';
+export type { ObjectType } from './objects/types/object-type.js';
+export { ObjectTypes } from './objects/types/object-types.js';

@@ -2,6 +2,7 @@ import { Module, type DynamicModule } from '@nestjs/common';
 import { refuseUnknown } from '#foundation';
 import { EmitEventHandler } from './ledger/emit-event.handler.js';
 import { Ledger } from './ledger/ledger.js';
+import { objectProviders, objectServices } from './objects/objects.js';
 import { retentionProviders } from './retention/retention-providers.js';
 import { Retention } from './retention/retention.js';
 import { WebhooksModule, type WebhookOptions } from './webhooks/webhooks.module.js';
@@ -13,7 +14,7 @@ export interface MetadataOptions {
 }
 
 /** The ledger, its outbox and its retention, for every other module to inject. Needs `SchedulingModule`. */
-@Module({ providers: [Ledger, EmitEventHandler], exports: [Ledger] })
+@Module({ providers: [Ledger, EmitEventHandler, ...objectProviders], exports: [Ledger, ...objectServices] })
 export class MetadataModule {
   static forRoot(options: MetadataOptions = {}): DynamicModule {
     refuseUnknown(options, ['retentionDays', 'webhooks'], '');

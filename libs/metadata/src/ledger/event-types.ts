@@ -5,9 +5,11 @@ export const RESERVED_SUBJECTS = [
   'checkout',
   'entitlement',
   'invoice',
+  'object-type',
   'order',
   'payment',
   'product',
+  'record',
   'subscription',
   'tickwork',
 ];
