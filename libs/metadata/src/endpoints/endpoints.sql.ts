@@ -7,9 +7,15 @@ const COLUMNS = `id, url, event_types AS "eventTypes",
   disabled_reason AS "disabledReason", failing_since AS "failingSince",
   EXISTS (SELECT FROM metadata.replays WHERE endpoint_id = endpoints.id) AS replaying, created_at AS "createdAt"`;
 
+/** The condition that the `type` in scope meets one of these patterns. */
+export const subscribedBy = (patterns: string): string =>
+  `EXISTS (SELECT FROM unnest(${patterns}) AS pattern
+           WHERE pattern = type OR (right(pattern, 1) = '*' AND starts_with(type, left(pattern, -1))))`;
+
 /** Makes the workspace's other creations wait. Answers with its id. */
 export async function lockEndpointList(tx: EntityManager): Promise<string> {
-  const sql = `SELECT id, pg_advisory_xact_lock(hashtextextended('endpoints of ' || id, 0)) FROM tickwork.current_workspace() AS id`;
+  const sql = `SELECT tickwork.current_workspace() AS id,
+    pg_advisory_xact_lock(hashtextextended('endpoints of ' || tickwork.current_workspace(), 0))`;
   return (await onlyRow<{ id: string }>(tx, sql)).id;
 }
 

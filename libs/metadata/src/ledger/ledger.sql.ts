@@ -1,5 +1,6 @@
 import type { EntityManager } from 'typeorm';
 import { onlyRow, rows } from '#foundation';
+import { subscribedBy } from '../endpoints/endpoints.sql.js';
 import type { Place } from './cursor.js';
 import type { LedgerEvent, NewEvent } from './event.js';
 
@@ -13,9 +14,7 @@ export async function insertEvents(tx: EntityManager, events: (NewEvent & { id: 
        RETURNING id, type),
      endpoint AS MATERIALIZED (SELECT id, event_types FROM metadata.endpoints ORDER BY id FOR KEY SHARE)
      INSERT INTO metadata.outbox (event_id, endpoint_id, created_at)
-     SELECT appended.id, endpoint.id, $2 FROM appended JOIN endpoint ON EXISTS (
-       SELECT FROM unnest(endpoint.event_types) AS pattern
-       WHERE pattern = type OR (right(pattern, 1) = '*' AND starts_with(type, left(pattern, -1))))`,
+     SELECT appended.id, endpoint.id, $2 FROM appended JOIN endpoint ON ${subscribedBy('endpoint.event_types')}`,
     [JSON.stringify(events), now],
   );
 }

@@ -1,5 +1,6 @@
 import type { EntityManager } from 'typeorm';
 import { firstRow, onlyRow, rows } from '#foundation';
+import { subscribedBy } from '../../endpoints/endpoints.sql.js';
 
 const EVENTS_PER_PAGE = 5000;
 
@@ -20,9 +21,7 @@ export function queuePage(
     `WITH page AS MATERIALIZED (SELECT id, type FROM metadata.events WHERE id BETWEEN $2 AND $3 ORDER BY id LIMIT $5 + 1),
      queued AS (
        INSERT INTO metadata.outbox (event_id, endpoint_id, created_at)
-       SELECT id, $1, $4 FROM (SELECT * FROM page ORDER BY id LIMIT $5) event WHERE EXISTS (
-         SELECT FROM unnest((SELECT event_types FROM metadata.endpoints WHERE id = $1)) AS pattern
-         WHERE pattern = type OR (right(pattern, 1) = '*' AND starts_with(type, left(pattern, -1))))
+       SELECT id, $1, $4 FROM (SELECT * FROM page ORDER BY id LIMIT $5) event WHERE ${subscribedBy('(SELECT event_types FROM metadata.endpoints WHERE id = $1)')}
        ON CONFLICT (workspace_id, event_id, endpoint_id) DO UPDATE SET attempts = 0, retry_at = NULL
        RETURNING 1)
      SELECT count(*)::integer AS queued, (SELECT id FROM page ORDER BY id OFFSET $5) AS "nextId" FROM queued`,
