@@ -7,8 +7,9 @@ import { againstItself } from './workloads/against-itself.ts';
 import { againstPeers } from './workloads/against-peers.ts';
 import { metadata } from './workloads/metadata.ts';
 import { orders } from './workloads/orders.ts';
+import { records } from './workloads/records.ts';
 
-const workloads = { ...againstPeers, ...againstItself, ...orders, ...metadata };
+const workloads = { ...againstPeers, ...againstItself, ...orders, ...records, ...metadata };
 
 const USAGE = `Usage: npm run bench -- [WORKLOAD…] [--json FILE] [--rounds 3] [--quick] [--ours-only]
 Workloads: ${Object.keys(workloads).join(', ')}`;
