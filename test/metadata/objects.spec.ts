@@ -100,6 +100,26 @@ describe('records', () => {
       ]);
     }
   });
+
+  it('pages through filters that are all too broad to sort whole', async () => {
+    const { id } = await add({});
+    await business.sql(
+      `WITH made AS (
+         INSERT INTO metadata.records SELECT workspace_id, type_id, lpad(n::text, 32, '0')::uuid, 1, 1, now(), now(),
+           jsonb_strip_nulls(jsonb_build_object('1', n::text, '3', CASE WHEN n % 9 > 0 THEN 'open' END)), '{}'
+         FROM metadata.records, generate_series(1000, 3499) n WHERE id = $1 RETURNING *)
+       INSERT INTO metadata.record_keys
+       SELECT workspace_id, type_id, id, key::integer, false, value FROM made, jsonb_each_text(data)`,
+      [id],
+    );
+    const codes = async (query) =>
+      (await acme.list(`${RECORDS}?limit=700&${query}`)).map(({ values }) => Number(values.code));
+    const wanted = Array.from({ length: 2400 }, (_, n) => 1100 + n);
+    const [open, stateless] = [wanted.filter((n) => n % 9 > 0), wanted.filter((n) => n % 9 === 0)];
+    expect(await codes('filter=state:eq:open&filter=code:gte:1100&sort=-code')).toEqual([...open].reverse());
+    expect(await codes('filter=code:gte:1100&sort=state')).toEqual([...open, ...stateless]);
+    expect((await codes('filter=state:eq:open&filter=state:eq:shut')).filter((n) => n >= 1100)).toEqual(open);
+  });
 });
 
 describe('changing a type', () => {
