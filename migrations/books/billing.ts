@@ -4,12 +4,8 @@ import { sqlMigration } from '../sql-migration.js';
 const WORKSPACE = `workspace_id uuid NOT NULL DEFAULT ${CURRENT_WORKSPACE}::uuid`;
 
 export const billing = sqlMigration(
-  'Billing1798762000000',
-  `CREATE SCHEMA books;
-  GRANT USAGE ON SCHEMA books TO tickwork_workspace;
-  CREATE DOMAIN books.amount AS bigint CHECK (VALUE BETWEEN 0 AND 999999999999999);
-
-  CREATE TABLE books.subscriptions (
+  'Billing1798762100000',
+  `CREATE TABLE books.subscriptions (
     ${WORKSPACE} REFERENCES tenancy.workspaces,
     id uuid NOT NULL,
     customer_ref text NOT NULL,

@@ -1,4 +1,5 @@
 import type { Migration } from '../sql-migration.js';
 import { billing } from './billing.js';
+import { journal } from './journal.js';
 
-export const booksMigrations: Migration[] = [billing];
+export const booksMigrations: Migration[] = [journal, billing];

@@ -5,3 +5,7 @@ export type { Invoice, InvoiceQuery } from './invoices/invoice.js';
 export { Invoices } from './invoices/invoices.js';
 export type { Customer, Line, NewSubscription, Subscription } from './subscriptions/subscription.js';
 export { Subscriptions } from './subscriptions/subscriptions.js';
+export type { AccountRole } from './accounts/default-chart.js';
+export { Journal } from './journal/journal.js';
+export type { Posting, PostingLine, Reversal } from './journal/posting.js';
+export { failOnClosedPeriod, PeriodClosed } from './periods/period-closed.js';
