@@ -25,42 +25,54 @@ export function billingTiming({
   }
 }
 
-/** The first period that starts on or after `billFrom`, and an instant by which its run is due. */
-export function firstPeriod(timing: BillingTiming, billFrom?: string): { start: string; dueAt: Date } {
-  const calendar = calendarOf(timing);
-  const midnight = calendar.next(new Date(Date.parse(billFrom ?? dateOf(timing)) - 1));
-  if (midnight && calendar.next(midnight)) {
-    const start = localDate(midnight, 'UTC');
-    const runs = seriesOf(timing);
-    // No zone's day begins as much as a day before UTC's.
-    let dueAt = runs.next(new Date(midnight.getTime() - DAY));
-    while (dueAt && localDate(dueAt, timing.timeZone) < start) dueAt = runs.next(dueAt);
-    if (dueAt) return { start, dueAt };
-  }
+/** The first period that starts on or after `billFrom`. */
+export function firstPeriod(timing: BillingTiming, billFrom?: string): Period {
+  const midnight = calendarOf(timing).next(new Date(Date.parse(billFrom ?? dateOf(timing)) - 1));
+  const period = midnight && periodFrom(timing, dayOf(midnight));
+  if (period) return period;
   throw new InvalidInput(billFrom ? 'billFrom' : 'start', 'leaves no period that ends before the year 10000');
 }
 
-/** The periods from `billedThrough` on that have begun at the instant `at`, oldest first. */
-export function periodsDue(
-  timing: BillingTiming,
-  billedThrough: string,
-  at: Date,
-  most = MAX_PERIODS_AT_ONCE,
-): Period[] {
-  const calendar = calendarOf(timing);
+export function periodFrom(timing: BillingTiming, start: string): Period | null {
+  const next = calendarOf(timing).next(new Date(start));
+  return next && { start, end: dayOf(next) };
+}
+
+/** The instant of the run that is due on a day on which a period begins. */
+export function runOn(timing: BillingTiming, day: string): Date | undefined {
+  const runs = seriesOf(timing);
+  // No zone's day begins as much as a day before UTC's.
+  let dueAt = runs.next(new Date(Date.parse(day) - DAY));
+  while (dueAt && localDate(dueAt, timing.timeZone) < day) dueAt = runs.next(dueAt);
+  return dueAt ?? undefined;
+}
+
+/** The last day that billing has reached at an instant: today, unless a period is to begin later today. */
+export function dayReached(timing: BillingTiming, at: Date): string {
   const today = localDate(at, timing.timeZone);
   const coming = seriesOf(timing).next(at);
-  const beginsLaterToday = coming !== null && localDate(coming, timing.timeZone) === today;
-  const periods: Period[] = [];
-  let start = billedThrough;
-  while (periods.length < most && (start < today || (start === today && !beginsLaterToday))) {
-    const next = calendar.next(new Date(start));
-    if (!next) break;
-    const end = localDate(next, 'UTC');
-    periods.push({ start, end });
-    start = end;
-  }
-  return periods;
+  return coming && localDate(coming, timing.timeZone) === today ? addDays(today, -1) : today;
+}
+
+/** The start of the first period after `day`, counting on from the period that starts at `start`, and how far it is. */
+export function startAfter(
+  timing: BillingTiming,
+  start: string,
+  day: string,
+  most = Infinity,
+): { start: string; periods: number } {
+  let periods = 0;
+  for (let period; start <= day && periods < most && (period = periodFrom(timing, start)); periods++)
+    start = period.end;
+  return { start, periods };
+}
+
+export function addDays(day: string, days: number): string {
+  return dayOf(new Date(Date.parse(day) + days * DAY));
+}
+
+function dayOf(midnight: Date): string {
+  return localDate(midnight, 'UTC');
 }
 
 /** The same series as bare dates, so that a clock change can move a run but never a period. */
@@ -68,6 +80,6 @@ function calendarOf(timing: BillingTiming): Series {
   return seriesOf({ kind: 'every', interval: timing.interval, start: dateOf(timing) });
 }
 
-function dateOf({ start }: BillingTiming): string {
+export function dateOf({ start }: BillingTiming): string {
   return start.slice(0, 'YYYY-MM-DD'.length);
 }

@@ -1,45 +1,26 @@
-import { Ledger } from 'tickwork/metadata';
 import { FinalFailure, RunHandler, type RunBatch } from 'tickwork/scheduling';
-import { chunks, Clock, newId } from '#foundation';
-import { lockBillables, prepareInvoices, type InvoiceToPrepare } from './billing.sql.js';
-import { periodsDue } from './periods.js';
-
-const INVOICES_PER_STATEMENT = 2000;
+import { failOnClosedPeriod } from '../periods/period-closed.js';
+import { lockAgreements } from '../subscriptions/subscriptions.sql.js';
+import { Biller } from './biller.js';
+import { dayReached } from './periods.js';
 
 /** Bills from the stored billed-through date, so a lost run leaves no hole and an extra one doubles nothing. */
 @RunHandler('books.prepare-billing')
 export class PrepareBillingHandler {
-  constructor(
-    private readonly ledger: Ledger,
-    private readonly clock: Clock,
-  ) {}
+  constructor(private readonly biller: Biller) {}
 
   async handleBatch({ tx, runs }: RunBatch): Promise<{ invoices: number }[]> {
-    const locked = await lockBillables(
+    const locked = await lockAgreements(
       tx,
       runs.map((run) => run.owner.id),
     );
-    const subscriptions = new Map(locked.map((subscription) => [subscription.id, subscription]));
-    const invoices: InvoiceToPrepare[] = [];
-
-    const results = runs.map(({ owner, dueAt }) => {
-      const subscription = subscriptions.get(owner.id);
-      if (!subscription) throw new FinalFailure(`There is no subscription ${owner.id}`);
-      const periods = periodsDue(subscription.timing, subscription.billedThrough, dueAt);
-      for (const period of periods) {
-        invoices.push({ id: newId(new Date(period.start)), subscriptionId: subscription.id, ...period });
-        subscription.billedThrough = period.end;
-      }
-      return { invoices: periods.length };
+    const agreements = new Map(locked.map((agreement) => [agreement.id, agreement]));
+    const due = runs.map(({ owner, dueAt }) => {
+      const agreement = agreements.get(owner.id);
+      if (!agreement) throw new FinalFailure(`There is no subscription ${owner.id}`);
+      return { agreement, day: dayReached(agreement.timing, dueAt) };
     });
-
-    for (const chunk of chunks(invoices, INVOICES_PER_STATEMENT)) {
-      const prepared = await prepareInvoices(tx, chunk, this.clock.now());
-      await this.ledger.append(
-        tx,
-        prepared.map((data) => ({ type: 'invoice.prepared', data })),
-      );
-    }
-    return results;
+    const counts = await failOnClosedPeriod(() => this.biller.bill(tx, due));
+    return counts.map((invoices) => ({ invoices }));
   }
 }
