@@ -126,7 +126,7 @@ export const journal = sqlMigration(
     id uuid NOT NULL,
     memo text NOT NULL,
     currency text NOT NULL,
-    lines jsonb NOT NULL, -- [{accountId, amount}]
+    lines jsonb NOT NULL, -- [{accountId, debit}], where a credit is negative
     timing jsonb NOT NULL,
     time_zone text NOT NULL,
     auto_reverse boolean NOT NULL,

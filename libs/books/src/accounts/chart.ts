@@ -32,3 +32,16 @@ export async function openChart(tx: EntityManager, now: Date, codes: string[] = 
     return id;
   };
 }
+
+/** The chart for entries that people write. Only billing posts to receivables, so that they equal the open invoices. */
+export async function openManualChart(tx: EntityManager, now: Date, codes: string[]): Promise<Chart> {
+  const chart = await openChart(tx, now, codes);
+  return (name, field) => {
+    const id = chart(name, field);
+    if (id !== chart({ role: 'receivable' }, field)) return id;
+    throw new InvalidInput(
+      field,
+      'is the receivables account, which only billing posts to: add an account of your own',
+    );
+  };
+}

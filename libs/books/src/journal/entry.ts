@@ -1,6 +1,6 @@
 import { ApiProperty } from '@nestjs/swagger';
 import { PageQuery } from 'tickwork/tenancy';
-import { InvalidInput, IsAmount, IsCurrency, IsId, IsListOf, IsText, MayBeLeftOut } from '#foundation';
+import { IsAmount, IsCurrency, IsId, IsListOf, IsText, MayBeLeftOut } from '#foundation';
 import { IsAccountCode } from '../accounts/account.js';
 import { IsDay } from './fields.js';
 
@@ -15,11 +15,6 @@ export class EntryLine {
   @MayBeLeftOut()
   @IsAmount()
   credit?: number;
-}
-
-export function requireOneSide(lines: EntryLine[]): void {
-  const n = lines.findIndex(({ debit, credit }) => !debit === !credit);
-  if (n >= 0) throw new InvalidInput(`lines.${n}`, 'must have either a debit or a credit above zero');
 }
 
 export class EntryContent {

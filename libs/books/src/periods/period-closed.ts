@@ -1,9 +1,10 @@
 import { FinalFailure } from 'tickwork/scheduling';
 import { Conflict } from '#foundation';
+import { monthOf } from './months.js';
 
 export class PeriodClosed extends Conflict {
   constructor(date: string) {
-    const period = date.slice(0, 'YYYY-MM'.length);
+    const period = monthOf(date);
     super(
       `Nothing can be posted on ${date}, because the period ${period} is closed. ` +
         `Reopen it with POST /v1/books/periods/${period}/reopen`,

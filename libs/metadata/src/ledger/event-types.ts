@@ -2,14 +2,19 @@ const TYPE = /^[A-Za-z0-9][\w.:-]{0,199}$/;
 
 /** The first words of the modules' own event types, which a reader can therefore trust. */
 export const RESERVED_SUBJECTS = [
+  'accounting-period',
   'checkout',
   'entitlement',
   'invoice',
+  'journal-entry',
+  'ledger-account',
   'object-type',
   'order',
   'payment',
   'product',
   'record',
+  'recurring-entry',
+  'spread',
   'subscription',
   'tickwork',
 ];
