@@ -2,6 +2,7 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { describeError } from '#foundation';
+import { addImportCommand } from './import/command.js';
 
 const { version, description } = createRequire(import.meta.url)('tickwork/package.json') as Record<string, string>;
 
@@ -30,6 +31,8 @@ program
   .command('migrate')
   .description('apply the pending migrations to DATABASE_URL, all or none')
   .action(async () => (await import('./migrate.js')).migrateCommand());
+
+addImportCommand(program);
 
 try {
   await program.parseAsync();

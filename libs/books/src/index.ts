@@ -20,3 +20,6 @@ export { Periods } from './periods/periods.js';
 export { RecurringEntries } from './recurring/recurring-entries.js';
 export { Reports } from './reports/reports.js';
 export { Spreads } from './spreads/spreads.js';
+export type { ImportOptions } from './import/import-options.js';
+export type { ImportProgress, ImportReport } from './import/import-report.js';
+export type { RowError } from './import/row-errors.js';
