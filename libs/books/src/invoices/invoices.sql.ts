@@ -1,5 +1,6 @@
 import type { EntityManager } from 'typeorm';
 import { firstRow, onlyRow, rows } from '#foundation';
+import { lockEach } from '../billing/lock-each.sql.js';
 import type { Invoice, InvoiceQuery } from './invoice.js';
 
 const INVOICES = `
@@ -17,7 +18,7 @@ export function readInvoice(tx: EntityManager, id: string): Promise<Invoice | un
 }
 
 export function lockInvoices(tx: EntityManager, ids: string[]): Promise<Invoice[]> {
-  return rows(tx, `${INVOICES} WHERE id = ANY ($1) ORDER BY id FOR NO KEY UPDATE`, [ids]);
+  return rows(tx, lockEach(INVOICES), [ids]);
 }
 
 export function listInvoices(

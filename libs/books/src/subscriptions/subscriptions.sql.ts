@@ -1,6 +1,7 @@
 import type { EntityManager } from 'typeorm';
 import { firstRow, rows } from '#foundation';
 import type { Agreement } from '../billing/agreement.js';
+import { lockEach } from '../billing/lock-each.sql.js';
 
 const AGREEMENTS = `
   SELECT id, ref, json_build_object('ref', customer_ref, 'name', customer_name) AS customer, currency, start,
@@ -31,7 +32,7 @@ export function readAgreement(tx: EntityManager, id: string): Promise<Agreement 
 }
 
 export function lockAgreements(tx: EntityManager, ids: string[]): Promise<Agreement[]> {
-  return rows(tx, `${AGREEMENTS} WHERE id = ANY ($1) ORDER BY id FOR NO KEY UPDATE`, [ids]);
+  return rows(tx, lockEach(AGREEMENTS), [ids]);
 }
 
 export function agreementsByRef(tx: EntityManager, refs: string[]): Promise<Agreement[]> {
@@ -61,7 +62,7 @@ export async function storeProgress(tx: EntityManager, agreements: Agreement[]):
     `UPDATE books.subscriptions s
      SET billed_through = given.through, billed_from = given.since, correction = given.correction, closed = given.closed
      FROM unnest($1::uuid[], $2::date[], $3::date[], $4::jsonb[], $5::boolean[]) AS given (id, through, since, correction, closed)
-     WHERE s.id = given.id AND s.id = ANY ($1)`,
+     WHERE s.id = given.id AND s.id = ANY (ARRAY(SELECT unnest($1))) -- hides the count, which would favour a scan`,
     (['id', 'billedThrough', 'billedFrom', 'correction', 'closed'] as const).map((field) =>
       agreements.map((agreement) => agreement[field]),
     ),
