@@ -163,6 +163,15 @@ it('bills past periods only where it is asked to', async () => {
   expect(invoices.map((list) => list.length)).toEqual([0, 2, 0, 4]);
 });
 
+it.each([
+  ['IQD', 5000],
+  ['HUF', 500],
+  ['ZWL', 500],
+])('reads a price in %s with the decimals of ISO 4217', async (currency, total) => {
+  await send(`${HEADER}\nS1,c,Acme,${currency},Plan,1,5,P1M,2030-01-01`);
+  expect(await stored()).toMatchObject([{ total }]);
+});
+
 it('reads the optional terms', async () => {
   await send(`${HEADER},tax rate,auto issue,payment terms,trial days,timezone
 S1,c,Acme,USD,Plan,2,$50,2 weeks,"Jan 5, 2030 2:30 PM",19%,Yes,Net 14,7,Europe/Berlin`);

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isISO4217CurrencyCode } from 'class-validator';
+import { code as currencyOf } from 'currency-codes';
 import { chunks, Refusal } from '#foundation';
 import type { Line, NewSubscription } from '../subscriptions/subscription.js';
 import { isHeader, Layout, noHeader, REQUIRED, type Column } from './columns.js';
@@ -9,7 +10,6 @@ import { markShownBy, readPercentage, readScaled, withoutSign, type DecimalMark 
 import { BadCell, quoted, RowErrors } from './row-errors.js';
 import { readTable, type Row } from './table.js';
 import { readInterval, readYesOrNo } from './words.js';
-import { code } from 'currency-codes';
 
 const ROWS_PER_TURN = 2000;
 const MAX_LINES = 100;
@@ -144,7 +144,7 @@ export class Sheet {
   private lineOf(row: Row, currency: string | undefined): Line {
     const { decimal } = this;
     const price = (text: string): number =>
-      currency ? readScaled(withoutSign(text, currency), code(currency)!.digits, decimal) : 0;
+      currency ? readScaled(withoutSign(text, currency), decimalsOf(currency), decimal) : 0;
     return {
       description: this.read(row, 'description', String, true),
       quantity: this.read(row, 'quantity', (text) => readScaled(text, 0, decimal), false) ?? 1,
@@ -180,6 +180,11 @@ function onlyOne<Value>(seen: Set<Value | undefined>): Value | undefined {
 function readRef(text: string): string {
   if (/^\d([.,]\d+)?E\+\d+$/.test(text)) throw new BadCell('was rounded by a spreadsheet: format the column as text');
   return text;
+}
+
+/** The list lacks two withdrawn currencies, which had two. */
+function decimalsOf(currency: string): number {
+  return currencyOf(currency)?.digits ?? 2;
 }
 
 function readCurrency(text: string): string {
