@@ -5,11 +5,12 @@ import { print, type Result } from './results.ts';
 import { startServers } from './servers.ts';
 import { againstItself } from './workloads/against-itself.ts';
 import { againstPeers } from './workloads/against-peers.ts';
+import { billing } from './workloads/billing.ts';
 import { metadata } from './workloads/metadata.ts';
 import { orders } from './workloads/orders.ts';
 import { records } from './workloads/records.ts';
 
-const workloads = { ...againstPeers, ...againstItself, ...orders, ...records, ...metadata };
+const workloads = { ...againstPeers, ...againstItself, ...orders, ...records, ...metadata, ...billing };
 
 const USAGE = `Usage: npm run bench -- [WORKLOAD…] [--json FILE] [--rounds 3] [--quick] [--ours-only]
 Workloads: ${Object.keys(workloads).join(', ')}`;
