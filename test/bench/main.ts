@@ -9,8 +9,9 @@ import { billing } from './workloads/billing.ts';
 import { metadata } from './workloads/metadata.ts';
 import { orders } from './workloads/orders.ts';
 import { records } from './workloads/records.ts';
+import { reports } from './workloads/reports.ts';
 
-const workloads = { ...againstPeers, ...againstItself, ...orders, ...records, ...metadata, ...billing };
+const workloads = { ...againstPeers, ...againstItself, ...orders, ...records, ...reports, ...metadata, ...billing };
 
 const USAGE = `Usage: npm run bench -- [WORKLOAD…] [--json FILE] [--rounds 3] [--quick] [--ours-only]
 Workloads: ${Object.keys(workloads).join(', ')}`;
