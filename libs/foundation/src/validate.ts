@@ -29,10 +29,18 @@ function fieldErrors(error: ValidationError, parent: string): FieldError[] {
     message:
       rule === 'whitelistValidation'
         ? `is not known${suggest(error.property, fieldsOf(error.target))}`
-        : message.replace(`${error.property} `, ''),
+        : withoutName(message, error.property),
   }));
   if (own.length > 0) return error.value === undefined ? [{ field, message: 'is required' }] : own;
   return (error.children ?? []).flatMap((child) => fieldErrors(child, field));
+}
+
+/** class-validator's own messages start with the field's name, which ours already give. */
+function withoutName(message: string, name: string): string {
+  for (const lead of ['', 'each value in ']) {
+    if (message.startsWith(`${lead}${name} `)) return lead.replace(' in', '') + message.slice(`${lead}${name} `.length);
+  }
+  return message;
 }
 
 function fieldsOf(target: object | undefined): string[] {
