@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isISO4217CurrencyCode } from 'class-validator';
-import { code as currencyOf } from 'currency-codes';
 import { chunks, Refusal } from '#foundation';
+import { decimalsOf } from '../currencies.js';
 import type { Line, NewSubscription } from '../subscriptions/subscription.js';
 import { isHeader, Layout, noHeader, REQUIRED, type Column } from './columns.js';
 import { orderShownBy, readDateTime, type DateOrder } from './dates.js';
@@ -180,11 +180,6 @@ function onlyOne<Value>(seen: Set<Value | undefined>): Value | undefined {
 function readRef(text: string): string {
   if (/^\d([.,]\d+)?E\+\d+$/.test(text)) throw new BadCell('was rounded by a spreadsheet: format the column as text');
   return text;
-}
-
-/** The list lacks two withdrawn currencies, which had two. */
-function decimalsOf(currency: string): number {
-  return currencyOf(currency)?.digits ?? 2;
 }
 
 function readCurrency(text: string): string {

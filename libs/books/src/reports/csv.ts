@@ -1,5 +1,5 @@
 import { stringify } from 'csv-stringify/sync';
-import { code as currencyOf } from 'currency-codes';
+import { decimalsOf } from '../currencies.js';
 
 /** A bigint is an amount in minor units. */
 export type Cell = string | bigint | null;
@@ -11,8 +11,7 @@ export function csvHeader(columns: string[]): string {
 
 /** Writes amounts with their currency's decimals, and keeps text that starts like a formula from being one. */
 export function csvRows(rows: Cell[][], currency: string): string {
-  // The withdrawn codes that the list lacks had two.
-  const decimals = currencyOf(currency)?.digits ?? 2;
+  const decimals = decimalsOf(currency);
   return stringify(rows, {
     record_delimiter: 'windows',
     escape_formulas: true,
